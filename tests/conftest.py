@@ -1,0 +1,95 @@
+import os
+import subprocess
+import sys
+import textwrap
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
+settings.load_profile("seeded")
+
+SOLO = str(Path(sys.executable).with_name("solo"))
+
+
+@pytest.fixture(autouse=True)
+def solo_home(tmp_path_factory, monkeypatch):
+    home = tmp_path_factory.mktemp("home")
+    monkeypatch.setenv("SOLO_HOME", str(home))
+    for name in list(os.environ):
+        if name.startswith(("ANTHROPIC_", "CLAUDE_", "OPENAI_", "OLLAMA_")):
+            monkeypatch.delenv(name)
+    for name in ("PYTHONUNBUFFERED", "SOLO_TOKEN"):
+        monkeypatch.delenv(name, raising=False)
+    return home
+
+
+@pytest.fixture
+def make_skill(tmp_path):
+    """Writes a skill folder. A body with no frontmatter gets a valid one; files with a shebang are executable."""
+
+    def make(body, files=None, name="demo"):
+        root = tmp_path / name
+        text = textwrap.dedent(body).lstrip("\n")
+        if not text.startswith("---"):
+            text = f"---\nname: {root.name}\ndescription: Does a demo job. Use when testing.\n---\n\n{text}"
+        for path, content in {"SKILL.md": text, **(files or {})}.items():
+            data = content if isinstance(content, bytes) else textwrap.dedent(content).lstrip("\n").encode()
+            (root / path).parent.mkdir(parents=True, exist_ok=True)
+            (root / path).write_bytes(data)
+            if data.startswith(b"#!"):
+                (root / path).chmod(0o755)
+        return root
+
+    return make
+
+
+@pytest.fixture
+def make_contract(make_skill):
+    """Writes a contract skill. A step is a command, or a dict of its fields."""
+    import yaml
+
+    def make(*steps, files=None, pre=("true",), post=("true",), name="demo", **frontmatter):
+        def checks(commands):
+            return [{"command": command, "expected_exit_code": 0} for command in commands]
+
+        def dump(data):
+            return yaml.safe_dump(data, sort_keys=False, allow_unicode=True, width=10_000)
+
+        head = {
+            "name": name,
+            "description": "Does a demo job. Use when testing.",
+            "author": "Tests",
+            "version": "1.0.0",
+            "trigger": ["do the demo", "run the demo", "demo it"],
+            "scope": ["data/**"],
+            "requires": ["sh"],
+        } | frontmatter
+        rows = [{"command": step} if isinstance(step, str) else step for step in steps]
+        rows = [row | {"working_dir": ".", "timeout": 30} | row for row in rows]
+        text = (
+            f"---\n{dump(head)}---\n\n# Demo\n\n## Execution\n{dump({'steps': rows})}\n"
+            f"## Validation\n{dump({'pre_check': checks(pre), 'post_check': checks(post)})}"
+        )
+        return make_skill(text, {"data/in.txt": "one\n"} | (files or {}), name)
+
+    return make
+
+
+@pytest.fixture
+def solo(tmp_path):
+    """Runs the installed command."""
+
+    def run(*args, env=None, cwd=tmp_path, input=""):
+        return subprocess.run(
+            [SOLO, *map(str, args)],
+            capture_output=True,
+            encoding="utf-8",
+            cwd=cwd,
+            env=os.environ | (env or {}),
+            input=input,
+            timeout=100,
+        )
+
+    return run
