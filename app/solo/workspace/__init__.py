@@ -1,0 +1,1 @@
+"""Private copies of the user's files: copy, checkpoint, compare and restore."""
