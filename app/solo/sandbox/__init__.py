@@ -1,0 +1,1 @@
+"""Spawns, confines and ends commands."""

@@ -1,0 +1,116 @@
+"""One command in the supervisor, from its start until nothing of it is left."""
+
+import os
+import select
+import signal
+import sys
+from collections.abc import Callable
+from time import monotonic
+from types import SimpleNamespace
+
+from solo.sandbox import processes, wire
+from solo.sandbox.output import Output
+from solo.sandbox.spawn import exit_code, spawn
+from solo.secrets import mask
+
+SOLO = 0  # the pipe from solo, which closes when solo dies
+_GRACE = 1.0  # between SIGTERM and SIGKILL
+_SETTLE = 0.05  # lets a helper such as `> >(tee log)` finish before it counts as left over
+
+
+class Job:
+    def __init__(self, request: SimpleNamespace, signals: int) -> None:
+        self._request, self._signals = request, signals
+        self._output = Output(request.log, request.output_limit)
+        # epoll lists pipes in the order that they became ready. It counts in seconds, poll in thousandths.
+        self._poller = select.epoll() if sys.platform == "linux" else select.poll()
+        self._second = 1 if sys.platform == "linux" else 1000
+        self._pid = 0
+        self._exit_code: int | None = None
+        self._stopped = self._abandoned = False
+        self._children = True
+
+    def run(self, confined: bool) -> tuple[str, int | None, float, tuple[str, ...], str | None]:
+        """Returns the fields of an Outcome."""
+        started, output = monotonic(), self._output
+        try:
+            self._start(confined)
+            self._wait(self._request.timeout, self._is_over)
+            duration, code = (monotonic() - started) * 1000, self._exit_code
+            ending = "exited" if code is not None else "stopped" if self._stopped else "timed_out"
+            leftovers = self._end_the_rest()
+        finally:
+            output.close()
+        if output.error or output.overflowed:
+            return "error" if output.error else "output_limit", None, duration, (), output.error
+        return ending, code, duration, leftovers if code is not None else (), None
+
+    def _start(self, confined: bool) -> None:
+        request = self._request
+        if sys.platform != "linux":
+            request.env[processes.MARKER] = str(os.getpid())
+        stdio = [os.open(request.stdin or os.devnull, os.O_RDONLY)]
+        try:
+            stdio.append(self._output.open_pipe(request.secrets, is_stderr=False))
+            stdio.append(
+                self._output.open_pipe(request.secrets, is_stderr=True) if request.split else stdio[1]
+            )
+            for fd in (SOLO, self._signals, *self._output.pipes):
+                self._poller.register(fd, select.POLLIN)
+            os.chdir(request.cwd)
+            self._pid = spawn(request.argv, request.env, request.rules, confined, stdio)
+        finally:
+            os.chdir("/")
+            for fd in set(stdio):
+                os.close(fd)
+
+    def _is_over(self) -> bool:
+        output = self._output
+        return self._exit_code is not None or self._stopped or output.overflowed or bool(output.error)
+
+    def _end_the_rest(self) -> tuple[str, ...]:
+        if self._exit_code is not None:
+            self._wait(_SETTLE, lambda: not self._children)
+        if not self._children and sys.platform == "linux":
+            return ()
+        me = os.getpid()
+        found = processes.signal_all(me, signal.SIGTERM)
+        # With solo gone there is no grace: the next solo may already be taking over the workspace.
+        self._wait(_GRACE, lambda: self._abandoned or not self._any_left())
+        deadline = monotonic() + _GRACE
+        while self._any_left() and monotonic() < deadline:
+            processes.signal_all(me, signal.SIGKILL)
+            self._wait(0.02, lambda: not self._any_left())
+        return tuple(mask(line, self._request.secrets)[:200] for line in found.values())
+
+    def _any_left(self) -> bool:
+        return self._children if sys.platform == "linux" else bool(processes.started_by(os.getpid()))
+
+    def _wait(self, seconds: float, done: Callable[[], bool]) -> None:
+        """Keeps the output flowing meanwhile: a process that is blocked on a full pipe cannot clean up."""
+        deadline = monotonic() + seconds
+        while not done() and (left := deadline - monotonic()) > 0:
+            for fd, _ in self._poller.poll(min(left, 3600) * self._second):
+                if fd == self._signals:
+                    self._reap()
+                elif fd == SOLO:
+                    self._hear_stop()
+                elif self._output.drain(fd) == 0:
+                    self._poller.unregister(fd)
+
+    def _hear_stop(self) -> None:
+        self._stopped = True
+        try:
+            wire.receive(SOLO)
+        except EOFError:
+            self._abandoned = True
+            self._poller.unregister(SOLO)
+
+    def _reap(self) -> None:
+        os.read(self._signals, 4096)
+        try:
+            while (ended := os.waitpid(-1, os.WNOHANG))[0]:
+                if ended[0] == self._pid:
+                    self._exit_code = exit_code(ended[1])
+        except ChildProcessError:
+            self._children = False
