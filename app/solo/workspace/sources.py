@@ -13,6 +13,7 @@ from solo.errors import SoloError
 from solo.home import state_folder
 from solo.workspace.listing import Listing
 from solo.workspace.names import is_quiet_path
+from solo.workspace.own_output import own_output_files
 from solo.workspace.scope import Scope
 from solo.workspace.stamps import CTIME, MODE, Stamp, load_stamps, save_stamps
 from solo.workspace.store import Store
@@ -27,6 +28,7 @@ class Sources:
         self._store = store
         self._skill, self._project = skill_root, project or skill_root
         self._ignored = {os.path.realpath(folder) for folder in (state_folder(), store.folder)}
+        self._ignored |= own_output_files()
         self._note = (
             "sources-" + hashlib.sha256(bytes(skill_root) + b"\0" + bytes(self._project)).hexdigest()[:16]
         )
@@ -36,7 +38,7 @@ class Sources:
         self._mutex = threading.Lock()
 
     def ignore(self, path: Path) -> None:
-        """Leaves a file or folder out from now on, such as the one that solo's own output goes to."""
+        """Leaves a file or folder out from now on."""
         self._ignored.add(os.path.realpath(path))
 
     def scan(
