@@ -7,6 +7,8 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
+pytest_plugins = ["tests.serving"]
+
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("seeded")
 
@@ -27,7 +29,7 @@ def solo_home(tmp_path_factory, monkeypatch):
 
 @pytest.fixture
 def make_skill(tmp_path):
-    """Writes a skill folder. A body with no frontmatter gets a valid one; files with a shebang are executable."""
+    """Writes a skill folder. A body with no frontmatter gets one; a file with a shebang is executable."""
 
     def make(body, files=None, name="demo"):
         root = tmp_path / name
@@ -93,3 +95,22 @@ def solo(tmp_path):
         )
 
     return run
+
+
+@pytest.fixture
+def mover(make_contract):
+    """Step 2 moves a file and then fails on a wrong key: changing `nmae` to `name` in its script mends it."""
+    script = """
+        import json, os
+        os.rename("build/in.txt", "build/moved.txt")
+        print(json.load(open("data/site.json"))["nmae"])
+    """
+    return make_contract(
+        "mkdir build && cp data/in.txt build/ && echo built",
+        "python3 scripts/move.py",
+        {"command": "cat moved.txt", "working_dir": "build"},
+        "cp build/moved.txt $TRAESKILL_OUTPUT/",
+        files={"scripts/move.py": script, "data/site.json": '{"name": "mover"}'},
+        pre=["test -f data/in.txt"],
+        post=["test -s $TRAESKILL_OUTPUT/moved.txt"],
+    )

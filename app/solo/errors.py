@@ -3,3 +3,7 @@ class SoloError(Exception):
 
     A fault in a skill is a diagnostic and a failed step is an outcome; neither is raised.
     """
+
+
+class UnknownStep(SoloError):
+    """The caller named a step that the skill does not have."""

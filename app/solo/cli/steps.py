@@ -1,0 +1,44 @@
+from pathlib import Path
+
+import click
+
+from solo.cli.options import json_option, print_json, run_options, skill_argument
+from solo.cli.progress import one_line
+from solo.cli.report import check_values, flags_needed, print_problems
+from solo.engine.options import Options
+from solo.engine.runner import Runner
+from solo.secrets import mask
+
+
+@click.command()
+@skill_argument
+@run_options
+@json_option
+def command(root: Path, options: Options, as_json: bool) -> int:
+    """List a skill's steps, and what each needs before it can run. Nothing is executed."""
+    with Runner(root, options) as runner:
+        check_values(runner, options)
+        if as_json:
+            print_json(runner.document())
+        else:
+            print_problems(runner)
+            print_steps(runner)
+        return 1 if runner.state.revision.problem else 0
+
+
+def print_steps(runner: Runner) -> None:
+    revision = runner.state.revision
+    if not revision.plans and not revision.problem:
+        click.echo(f"{one_line(runner.skill.name)} has no commands to run. `solo validate` checks its text.")
+    width = max((len(plan.step.id) for plan in revision.plans), default=0)
+    for plan in revision.plans:
+        step, resolved = plan.step, plan.resolved
+        readiness = click.style(
+            resolved.readiness.ljust(11), fg="green" if resolved.readiness == "ready" else "yellow"
+        )
+        place = click.style(f"{runner.skill.file}:{step.line}" if step.line else "", dim=True)
+        title = "" if step.title == step.command else f"{one_line(mask(step.title, runner.secrets), 70)}  "
+        click.echo(f"{step.id:<{width}}  {readiness}  {title}{place}")
+        flags = flags_needed(resolved)
+        for detail in filter(None, [f"$ {resolved.command}", resolved.reason, flags and f"pass {flags}"]):
+            click.echo(f"{'':<{width + 15}}{one_line(mask(detail, runner.secrets), 400)}")

@@ -1,0 +1,87 @@
+"""The files, environment and sandbox policy that a step starts with."""
+
+import functools
+import shutil
+import sys
+from pathlib import Path
+
+from solo.engine.environment import Layer, folder_layer, layer
+from solo.engine.plan import CONTRACT, Trail
+from solo.engine.session import Session
+from solo.engine.state import State
+from solo.home import state_folder
+from solo.sandbox.request import Policy
+from solo.sandbox.tools import credential_folders, tool_environment
+from solo.skill.model import Step
+from solo.workspace.rebase import rebase
+from solo.workspace.slot import Workspace
+from solo.workspace.tree import Checkpoint
+
+
+def starting_files(session: Session, trail: Trail) -> Checkpoint:
+    """The result of the earlier steps, with the edits that the user has saved since."""
+    store, source, last = session.store, session.state.revision.source, trail.last
+    if last is None or last.after is None:
+        return source
+    made = store.load(last.after)
+    return made if last.source == source.id else rebase(store, made, store.load(last.source), source)
+
+
+def has_network(session: Session, step: Step, chosen: bool) -> bool:
+    """What the user chose has the network. What solo or a model chose does not, until it is allowed."""
+    options = session.options
+    if options.internet is not None:
+        return options.internet
+    return step.key in options.online or (chosen and step.kind != "agent")
+
+
+def environment(state: State, workspace: Workspace, step: Step, network: bool) -> Layer:
+    revision = state.revision
+    own = tool_environment(cache_folder(), workspace.tmp, network)
+    # Without a ceiling, git in a copy that has no .git would climb to a repository around solo's state.
+    own["GIT_CEILING_DIRECTORIES"] = str(workspace.root)
+    if step.kind in ("prompt", "mcp"):
+        own["SOLO_PYTHON"] = sys.executable
+    found = {each.variable: each.found for each in state.findings if each.variable and each.found}
+    return (
+        revision.shell
+        | layer(own, "solo")
+        | folder_layer(workspace.skill, workspace.tmp, workspace.out)
+        | layer(found, "requires")
+        | revision.passed
+    )
+
+
+def policy(state: State, workspace: Workspace, step: Step, network: bool, port: int | None = None) -> Policy:
+    writable = (
+        workspace.work,
+        workspace.tmp,
+        workspace.out,
+        cache_folder(),
+        *state.revision.options.allow_write,
+    )
+    if step.kind not in CONTRACT:
+        writable += (workspace.skill,)
+    return Policy(writable, network, port, credential_folders() if step.kind == "agent" else ())
+
+
+def shell(step: Step) -> tuple[str, str]:
+    """Its name and its path. Declared steps run under dash where there is one, so a bashism fails now."""
+    return (
+        ("sh", _find("dash") or "/bin/sh")
+        if step.kind in CONTRACT
+        else ("bash", _find("bash") or "/bin/bash")
+    )
+
+
+def cache_folder() -> Path:
+    return _made(state_folder() / "cache")
+
+
+_find = functools.cache(shutil.which)
+
+
+@functools.cache
+def _made(folder: Path) -> Path:
+    folder.mkdir(exist_ok=True)
+    return folder

@@ -1,0 +1,168 @@
+"""Rereads the user's files and decides whether that makes a new revision. It executes nothing."""
+
+import os
+import re
+import time
+from collections.abc import Callable
+from dataclasses import replace
+from pathlib import Path
+
+from solo.engine import install
+from solo.engine.environment import passed_layer
+from solo.engine.options import Options
+from solo.engine.plan import digest
+from solo.engine.revision import Revision
+from solo.errors import SoloError
+from solo.history.database import History
+from solo.skill.identity import carry_keys
+from solo.skill.load import load_skill
+from solo.skill.model import Skill
+from solo.skill.resolve import Context, resolve
+from solo.workspace.names import is_quiet_path
+from solo.workspace.sources import Sources, edits
+from solo.workspace.store import Store
+from solo.workspace.tree import Checkpoint
+
+# No step's result depends on the skill's text or on its saved test cases.
+PROSE = r"(?:(?i:SKILL\.md)|tests|tests/solo\.yaml|tests/solo(?:/.*)?)"
+
+
+class Reader:
+    def __init__(
+        self,
+        root: Path,
+        options: Options,
+        history: History,
+        store: Store,
+        edit: Callable[[Skill], Skill] | None,
+    ) -> None:
+        self._root, self._history, self._edit = root, history, edit
+        self._project = options.project or root
+        self._sources = Sources(store, root, self._project)
+        self._watched = [Sources(store, path) for path in options.watch_paths]
+        inside = f"{root.relative_to(self._project)}/" if self._project in root.parents else ""
+        copies = ["skill/", f"work/{inside}"] if inside or self._project == root else ["skill/"]
+        self._is_prose = re.compile(f"(?:{'|'.join(map(re.escape, copies))}){PROSE}").fullmatch
+        self._is_prose_edit = re.compile(f"(?:{re.escape(inside)})?{PROSE}").fullmatch
+        self._placed: tuple[Skill, Options, dict[str, Path]] | None = None
+
+    def first(self, options: Options) -> Revision:
+        return self._read(options, None, fresh=True)
+
+    def again(self, previous: Revision, options: Options, fresh: bool = False) -> Revision:
+        """Returns `previous` itself if nothing has changed. Its number rises only for a save."""
+        try:
+            source, watched = self._scan(previous.skill, options, fresh)
+            if (
+                previous.problem == _problem(previous.latest)
+                and not _changes(previous, source, watched)
+                and passed_layer(options) == previous.passed
+                and options == previous.options
+            ):
+                return previous if source is previous.source else replace(previous, source=source)
+            return self._read(options, previous, fresh, scanned=(source, watched))
+        except SoloError as error:
+            if options != previous.options:
+                raise
+            if previous.problem == str(error):
+                return previous
+            return replace(
+                previous, number=previous.number + 1, at=time.time(), problem=str(error), changed=()
+            )
+
+    def _read(
+        self,
+        options: Options,
+        previous: Revision | None,
+        fresh: bool,
+        scanned: tuple[Checkpoint, tuple[Checkpoint, ...]] | None = None,
+    ) -> Revision:
+        latest = self._load(options, previous)
+        skill = previous.skill if previous and latest.broken else latest
+        if not (scanned and previous and skill.scope == previous.skill.scope and not options.files):
+            scanned = self._scan(skill, options, fresh)
+        source, watched = scanned
+        changed = _changes(previous, source, watched) if previous else []
+        edited = tuple(path for path in changed if not self._is_prose_edit(path))
+        saved = previous is None or options == previous.options
+        return Revision(
+            number=(previous.number if previous else 0) + saved,
+            at=previous.at if previous and not saved else time.time(),
+            skill=skill,
+            latest=latest,
+            problem=_problem(latest),
+            options=options,
+            passed=passed_layer(options),
+            source=source,
+            watched=watched,
+            files=digest([self._contents(checkpoint) for checkpoint in (source, *watched)]),
+            changed=previous.changed if previous and not saved else tuple(changed),
+            edited=edited,
+            added=previous.added if previous else (),
+            notices=(self._sources.notice,) if self._sources.notice else (),
+            dependencies=install.dependencies(skill),
+            python=install.environment(skill),
+        )
+
+    def _load(self, options: Options, previous: Revision | None) -> Skill:
+        skill = load_skill(self._root)
+        if self._edit:
+            skill = self._edit(skill)
+        if skill.broken:
+            return skill
+        known = self._history.known_steps(self._root)
+        steps = carry_keys(
+            skill.steps, previous.skill.steps if previous and not previous.skill.broken else known
+        )
+        unchanged = [(step.key, step.command) for step in steps] == [
+            (step.key, step.command) for step in known
+        ]
+        if not unchanged and not options.isolated:
+            self._history.save_known_steps(self._root, steps)
+        if options.timeout:
+            steps = tuple(
+                replace(step, timeout=options.timeout) if not skill.contract else step for step in steps
+            )
+        return replace(skill, steps=steps)
+
+    def _scan(self, skill: Skill, options: Options, fresh: bool) -> tuple[Checkpoint, tuple[Checkpoint, ...]]:
+        # A broken skill's scope cannot be trusted, and nothing of it will run.
+        scope = (skill.file,) if skill.broken else skill.scope
+        source = self._sources.scan(scope, self._place(skill, options), fresh=fresh)
+        return source, tuple(sources.scan() for sources in self._watched)
+
+    def _place(self, skill: Skill, options: Options) -> dict[str, Path]:
+        """A file added by its bare name goes where the steps look for a file of that name."""
+        if not options.files:
+            return {}
+        if not (self._placed and self._placed[0] is skill and self._placed[1] is options):
+            context = Context(
+                options.values, (), lambda path: (self._project / path).exists(), lambda _: True
+            )
+            wanted = {path for step in skill.steps for path in resolve(skill, step, context).missing_files}
+            places = {
+                path: options.files[name]
+                for path in map(os.path.normpath, wanted)
+                if (name := os.path.basename(path)) in options.files and not path.startswith(("/", "../"))
+            }
+            self._placed = skill, options, places | dict(options.files)
+        return self._placed[2]
+
+    def _contents(self, checkpoint: Checkpoint) -> list[tuple[str, int, str]]:
+        return sorted(
+            (path, entry.mode, entry.digest)
+            for path, entry in checkpoint.entries.items()
+            if not self._is_prose(path) and not is_quiet_path(path)
+        )
+
+
+def _changes(previous: Revision, source: Checkpoint, watched: tuple[Checkpoint, ...]) -> list[str]:
+    pairs = zip((previous.source, *previous.watched), (source, *watched), strict=True)
+    return [path for old, new in pairs for path in edits(old, new)]
+
+
+def _problem(skill: Skill) -> str | None:
+    if not skill.broken:
+        return None
+    fault = next(diagnostic for diagnostic in skill.diagnostics if diagnostic.severity == "error")
+    return f"{fault.file}{f':{fault.line}' if fault.line else ''}: {fault.message}"

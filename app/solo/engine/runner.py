@@ -1,0 +1,241 @@
+"""The ways to run a skill. The panel, the CLI, tests and MCP all come through here."""
+
+import os
+import shlex
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from dataclasses import replace
+
+from solo.engine import install, resume
+from solo.engine.attempt import Attempter
+from solo.engine.environment import unset, values_of
+from solo.engine.lane import Lane
+from solo.engine.plan import ADDED, CONTRACT, Intent, Plan, Trail, walk
+from solo.engine.session import Session
+from solo.engine.state import JobFinished, JobStarted, Probed, Reloaded, RunStarted, Skipped
+from solo.errors import SoloError
+from solo.history import control
+from solo.history.records import Attempt, Purpose
+from solo.secrets import mask
+from solo.skill.model import Step
+from solo.workspace.rebase import Conflict
+
+
+class Halt(Exception):
+    """Ends a job early. With a message, it fails the run for a reason that no step's result shows."""
+
+
+class Runner(Session):
+    """One job at a time, in the caller's thread. `stop` may come from any other."""
+
+    def run(self, cause: str, network: bool = True, paid: bool = True) -> None:
+        """Runs afresh: the checks and every ready step. `network=False` leaves declared steps offline too."""
+        self.use(self.given)
+        with self.job(cause):
+            self._new_run("main")
+            if not self.check(cause, self.lane, network):
+                raise Halt
+            self._walk(self._span(), Intent(cause, network, paid))
+            if not any(plan.step.key in self.state.results for plan in self._span()):
+                raise Halt(_nothing_ready(self.state.revision.plans))
+
+    def run_steps(self, ids: Sequence[str], cause: str, network: bool = True) -> None:
+        """Runs only these, on fresh files. `network=False` says that the user did not pick them."""
+        plans = [self.filled(id) for id in ids]
+        with self.job(cause):
+            self._new_run("steps")
+            self.probe(self.lane)
+            self._walk(plans, Intent(cause, network, paid=network), named=plans)
+
+    def replay(self, id: str, cause: str, live: bool = False) -> None:
+        plan = self.filled(id)
+        with self.job(cause):
+            self.probe(self.lane)
+            self._walk([plan], Intent(cause, live=live), named=[plan])
+
+    def run_from(self, id: str, cause: str) -> None:
+        plan = self.filled(id)
+        with self.job(cause):
+            self.probe(self.lane)
+            self._walk(self._span(first=plan), Intent(cause), named=[plan])
+
+    def run_to(self, id: str, cause: str) -> None:
+        plan = self.filled(id)
+        with self.job(cause):
+            if not self.check(cause, self.lane, network=True):
+                raise Halt
+            self._walk(self._span(resume.before(self.state, plan), plan), Intent(cause), named=[plan])
+
+    def resume(self, edited: set[str], cause: str) -> None:
+        """What a save does under --auto-run. It empties `edited` once the affected steps begin."""
+        first = None if self.state.revision.problem else resume.after_save(self.state, edited)
+        if first is None:
+            self.check(cause)
+            return
+        with self.job(cause):
+            if not self.check(cause, network=True):
+                raise Halt
+            if not self.lane.stopping:
+                edited.clear()
+            self._walk(self._span(first), Intent(cause, paid=False))
+
+    def add_step(self, step: Step, cause: str) -> Attempt:
+        """Runs a command that a model chose, or a call of an MCP tool, as a step like any other."""
+        added = self.state.revision.added
+        number = 1 + sum(each.kind == step.kind for each in added)
+        id = f"{'ask' if step.kind == 'agent' else step.kind}-{number}"
+        step = replace(step, id=id, key=f"{id}-{os.urandom(4).hex()}")
+        self._set_added(sorted([*added, step], key=lambda each: each.kind))
+        self.replay(id, cause)
+        if step.key not in self.state.results:
+            raise SoloError(self.state.ending.problem or "Stopped.")
+        return self.state.results[step.key]
+
+    def clear_added(self, kind: str) -> None:
+        self._set_added(step for step in self.state.revision.added if step.kind != kind)
+
+    def install(self, cause: str) -> None:
+        revision = self.state.revision
+        if self.options.internet is False and not revision.python:
+            raise SoloError("Installing needs the network, and --no-internet is on.")
+        if not revision.dependencies:
+            raise SoloError(f"{self.skill.name} has no requirements.txt and no inline script metadata.")
+        with self.job(cause, "installing"):
+            env = values_of(revision.shell | revision.passed)
+            python = install.install(
+                self.skill, self.lane.sandbox, env, self.folder / "install.log", self.lane.adopt
+            )
+            self.emit(Reloaded(replace(self.state.revision, python=python)))
+
+    def check(self, cause: str, lane: Lane | None = None, network: bool | None = None) -> bool:
+        """Probes the requirements and runs the pre-checks. Returns whether a run may go on."""
+        revision, lane = self.state.revision, lane or self.check_lane
+        checks = [plan for plan in revision.plans if plan.step.kind == "pre"]
+        unmet = self.probe(lane if checks or self.skill.requirements else self.lane)
+        if revision.problem or (unmet and self.skill.contract):
+            if self.state.activity:
+                raise Halt(unmet)
+            return False
+        if network is None:
+            if checks and control.is_disabled(self.history, self.skill.name):
+                return False
+            network = bool(checks) and self.history.last_run(self.root, "main", resume.OWN) is not None
+        intent = Intent(cause, network, paid=False)
+        return all(
+            not lane.stopping and Attempter(self, lane, plan, Trail(), intent).run().status == "passed"
+            for plan in checks
+        )
+
+    def report(self, problem: str) -> None:
+        if (
+            not self.state.activity
+            and problem != self.state.ending.problem
+            and not self.state.ending.cancelled
+        ):
+            self.emit(JobFinished(problem=mask(problem, self.secrets)))
+
+    def stop(self) -> None:
+        self.lane.stop()
+        self.check_lane.stop()
+
+    @contextmanager
+    def job(self, cause: str, activity: str = "running") -> Iterator[None]:
+        """Admits one start of the skill, and shows it as running. A job within a job is part of it."""
+        if self.state.activity:
+            with suppress(Halt):
+                yield
+            return
+        self.admit(cause)
+        self.lane.reset()
+        self.emit(JobStarted(activity))
+        ending = JobFinished()
+        try:
+            if self.state.revision.problem:
+                raise Halt(self.state.revision.problem)
+            self.record_run()
+            yield
+        except Halt as halt:
+            ending = JobFinished(problem=halt.args[0] if halt.args else None)
+        except (SoloError, OSError) as error:
+            ending = JobFinished(problem=str(error), offer="run" if isinstance(error, Conflict) else None)
+            raise
+        except KeyboardInterrupt:
+            self.lane.interrupted = self.lane.stopping = True
+        finally:
+            self.emit(JobFinished(cancelled=True) if self.lane.stopping else ending)
+        if self.lane.interrupted:
+            raise KeyboardInterrupt
+
+    def admit(self, cause: str) -> None:
+        control.admit(self.history, self.skill.name, cause)
+        if names := unset(self.options):
+            raise SoloError(f"{names[0]} is not set in your shell. Pass it with --env {names[0]}=VALUE.")
+        if self.options.internet is False and not self.confined:
+            raise SoloError(f"--no-internet cannot be enforced here: {self.lane.sandbox.why_not}")
+
+    def filled(self, id: str) -> Plan:
+        if self.state.revision.problem:
+            raise SoloError(f"Nothing can run until this is mended: {self.state.revision.problem}")
+        plan = self.plan(id)
+        if plan.resolved.unfilled:
+            flags = " ".join(f"--set {shlex.quote(f'{name}=VALUE')}" for name in plan.resolved.unfilled)
+            raise SoloError(
+                mask(f"Step {id} cannot run yet: {plan.resolved.reason}. Pass {flags}", self.secrets)
+            )
+        return plan
+
+    def _new_run(self, purpose: Purpose) -> None:
+        self.record_run(purpose)
+        self.emit(RunStarted())
+
+    def probe(self, lane: Lane) -> str:
+        """Returns what is unmet, in words."""
+        revision = self.state.revision
+        requirements = revision.skill.requirements
+        findings = (
+            lane.prober.check(requirements, values_of(revision.shell | revision.passed))
+            if requirements
+            else ()
+        )
+        if (findings, lane.sandbox.confined) != (self.state.findings, self.state.confined):
+            self.emit(Probed(revision.number, findings, lane.sandbox.confined))
+        return mask(" ".join(finding.message for finding in findings if not finding.met), self.secrets)
+
+    def _set_added(self, steps: Iterable[Step]) -> None:
+        self.emit(Reloaded(replace(self.state.revision, added=tuple(steps))))
+        self.record_run()
+
+    def _span(self, first: Plan | None = None, last: Plan | None = None) -> list[Plan]:
+        """The steps and post-checks from one to another. Added steps span only their own kind."""
+        anchor = last or first
+        kinds = (anchor.step.kind,) if anchor and anchor.step.kind in ADDED else resume.OWN
+        plans = list(self.state.revision.plans)
+        keys = [plan.step.key for plan in plans]
+        plans = plans[
+            keys.index(first.step.key) if first else 0 : keys.index(last.step.key) + 1 if last else None
+        ]
+        return [plan for plan in plans if plan.step.kind in kinds or plan is anchor]
+
+    def _walk(self, plans: Iterable[Plan], intent: Intent, named: Iterable[Plan] = ()) -> None:
+        """Runs `plans` in the skill's order. A step that is not ready runs only if it is `named`."""
+        wanted, picked = {plan.step.key for plan in plans}, {plan.step.key for plan in named}
+        for plan, trail in walk(self.state.revision.plans, lambda key: self.state.results.get(key)):
+            step = plan.step
+            if not wanted or self.lane.stopping:
+                return
+            if step.key not in wanted:
+                continue
+            wanted.remove(step.key)
+            # A derived step that runs in bulk may hide a deploy.
+            chosen = intent.network and (step.kind in CONTRACT or step.key in picked)
+            attempter = Attempter(self, self.lane, plan, trail, intent._replace(network=chosen))
+            if attempter.resolved.readiness != "ready" and step.key not in picked:
+                self.emit(Skipped(self.state.revision.number, plan))
+            elif attempter.run().failed and step.on_failure == "abort" and step.kind != "post":
+                raise Halt
+
+
+def _nothing_ready(plans: Sequence[Plan]) -> str:
+    if not plans:
+        return "This skill has no commands to run."
+    return "No step is ready to run unasked. Give one what it needs, or name it."
