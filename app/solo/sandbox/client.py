@@ -100,6 +100,11 @@ class Handle:
             self._supervisor.process.wait()
             error = "solo's supervisor process was killed while this command ran"
             return Outcome("error", None, (monotonic() - self._started) * 1000, error=error)
+        except KeyboardInterrupt:
+            # Half a message may be gone, so this supervisor can no longer be understood.
+            self._outcome = Outcome("stopped", None, (monotonic() - self._started) * 1000)
+            self._supervisor.close()
+            raise
 
 
 class Sandbox:

@@ -1,5 +1,6 @@
 """What common tools need in order to work while the home folder is read-only."""
 
+import os
 from pathlib import Path
 
 _CREDENTIALS = (
@@ -32,6 +33,8 @@ def tool_environment(cache: Path, tmp: Path, network: bool) -> dict[str, str]:
         "PYTHONDONTWRITEBYTECODE": "1",
         "PYTHONUNBUFFERED": "1",
     }
+    if "pyenv" in os.environ.get("PATH", ""):
+        env["PYENV_HOOK_PATH"] = str(Path(__file__).with_name("pyenv"))
     if not network:  # retries would only delay the same failure
         env |= {"npm_config_fetch_retries": "0", "PIP_RETRIES": "0", "UV_OFFLINE": "1"}
     return env
