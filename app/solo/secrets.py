@@ -1,5 +1,6 @@
 """Tells which values are secrets, and hides them in text and in streams."""
 
+import functools
 import re
 from collections.abc import Iterable
 
@@ -31,7 +32,10 @@ def is_secret(name: str, value: str) -> bool:
 
 
 def mask(text: str, secrets: Iterable[str]) -> str:
-    masker = Masker(secrets)
+    forms = [form for secret in secrets for form in _forms(secret) if form in text]
+    if not forms:
+        return text
+    masker = Masker(forms)
     return (masker.feed(_encode(text)) + masker.flush()).decode(errors="surrogateescape")
 
 
@@ -54,7 +58,8 @@ class Masker:
     def _release(self, data: bytes, end: int) -> bytes:
         spans = []
         for form in self._forms:
-            start = data.find(form)
+            # Looking for single bytes is many times faster, and most output lacks at least one of them.
+            start = data.find(form) if all(map(data.__contains__, form)) else -1
             while 0 <= start < end:
                 spans.append((start, start + len(form)))
                 start = data.find(form, start + 1)
@@ -76,6 +81,7 @@ def _unfinished(data: bytes, form: bytes) -> int:
     return start if start >= 0 else len(data)
 
 
+@functools.lru_cache(maxsize=256)
 def _forms(secret: str) -> set[str]:
     """The ways a program prints a secret by accident: whole, by line, in JSON, or a URL's password alone."""
     escaped = secret.replace("\\", "\\\\").replace('"', '\\"').replace("\n", "\\n")

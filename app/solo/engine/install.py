@@ -98,7 +98,7 @@ def _build(
         _copy(skill, copy)
         env = tool_environment(cache, tmp, network=True) | dict(env)
         argv, policy = ["/bin/sh", "-c", script, str(venv), *wanted], Policy((venv, cache), network=True)
-        handle = sandbox.start(Request(argv, copy, env, TIMEOUT, log, policy, secrets=secrets, split=False))
+        handle = sandbox.start(Request(argv, copy, env, TIMEOUT, log, policy, secrets=secrets))
         try:
             started(handle)
             handle.wait()

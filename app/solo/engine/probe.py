@@ -24,7 +24,7 @@ _ARGUMENTS = {
     name: arguments.split()
     for arguments, names in {
         "--version": "node npm npx yarn pnpm bun deno tsc python python3 pip pip3 uv ruby perl php rustc"
-        " cargo mvn gradle git gh curl wget jq make cmake gcc clang docker terraform aws psql sqlite3 pandoc rg",
+        " cargo mvn gradle git gh curl wget jq make cmake gcc docker terraform aws psql sqlite3 pandoc rg",
         "-version": "java javac ffmpeg ffprobe magick convert",
         "version": "go openssl helm hugo zig",
         "version --client": "kubectl",

@@ -140,7 +140,6 @@ class Sandbox:
                 "rules": rules(request.policy),
                 "stdin": request.stdin and str(request.stdin.absolute()),
                 "secrets": tuple(request.secrets),
-                "split": request.split,
                 "output_limit": request.output_limit,
             }
         )

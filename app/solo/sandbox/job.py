@@ -21,10 +21,8 @@ _SETTLE = 0.05  # lets a helper such as `> >(tee log)` finish before it counts a
 class Job:
     def __init__(self, request: SimpleNamespace, signals: int) -> None:
         self._request, self._signals = request, signals
-        self._output = Output(request.log, request.output_limit)
-        # epoll lists pipes in the order that they became ready. It counts in seconds, poll in thousandths.
-        self._poller = select.epoll() if sys.platform == "linux" else select.poll()
-        self._second = 1 if sys.platform == "linux" else 1000
+        self._output = Output(request.log, request.output_limit, request.secrets)
+        self._poller = select.poll()
         self._pid = 0
         self._exit_code: int | None = None
         self._stopped = self._abandoned = False
@@ -49,20 +47,16 @@ class Job:
         request = self._request
         if sys.platform != "linux":
             request.env[processes.MARKER] = str(os.getpid())
-        stdio = [os.open(request.stdin or os.devnull, os.O_RDONLY)]
+        for fd in (SOLO, self._signals, *self._output.readers):
+            self._poller.register(fd, select.POLLIN)
+        stdin = os.open(request.stdin or os.devnull, os.O_RDONLY)
         try:
-            stdio.append(self._output.open_pipe(request.secrets, is_stderr=False))
-            stdio.append(
-                self._output.open_pipe(request.secrets, is_stderr=True) if request.split else stdio[1]
-            )
-            for fd in (SOLO, self._signals, *self._output.pipes):
-                self._poller.register(fd, select.POLLIN)
             os.chdir(request.cwd)
+            stdio = [stdin, *self._output.writers]
             self._pid = spawn(request.argv, request.env, request.rules, confined, stdio)
         finally:
             os.chdir("/")
-            for fd in set(stdio):
-                os.close(fd)
+            os.close(stdin)
 
     def _is_over(self) -> bool:
         output = self._output
@@ -90,13 +84,13 @@ class Job:
         """Keeps the output flowing meanwhile: a process that is blocked on a full pipe cannot clean up."""
         deadline = monotonic() + seconds
         while not done() and (left := deadline - monotonic()) > 0:
-            for fd, _ in self._poller.poll(min(left, 3600) * self._second):
+            for fd, _ in self._poller.poll(min(left, 3600) * 1000):
                 if fd == self._signals:
                     self._reap()
                 elif fd == SOLO:
                     self._hear_stop()
-                elif self._output.drain(fd) == 0:
-                    self._poller.unregister(fd)
+                else:
+                    self._output.drain()
 
     def _hear_stop(self) -> None:
         self._stopped = True

@@ -1,23 +1,24 @@
-"""Drains a command's pipes into its log, masked."""
+"""Drains a command's stdout and stderr into one log, masked."""
 
 import fcntl
 import os
 import struct
 import sys
 from collections.abc import Sequence
+from contextlib import suppress
 
+from solo.sandbox.order import Order, read_pipe
 from solo.sandbox.wire import write_all
 from solo.secrets import Masker
 
 _PIPE_SIZE = 1 << 20
-_CHUNK = 1 << 16
+_CHUNK = 1 << 18
 
 
 class Output:
     """Beside the log, a file ending in .err lists stderr's byte ranges as pairs of little-endian uint64."""
 
-    def __init__(self, path: str, limit: int) -> None:
-        self.pipes: dict[int, tuple[Masker, bool]] = {}
+    def __init__(self, path: str, limit: int, secrets: Sequence[str]) -> None:
         self.overflowed = False
         self.error: str | None = None
         self._limit, self._size = limit, 0
@@ -27,46 +28,42 @@ class Output:
         if os.access(self._ranges_path, os.F_OK):
             os.unlink(self._ranges_path)
         self._log = _create(path)
+        # The ends to write to stay open here too: a command is over when it exits, not when its pipes close.
+        self.readers, self.writers = map(list, zip(_pipe(), _pipe(), strict=True))
+        self._maskers = {pipe: Masker(secrets) for pipe in self.readers}  # one stream may interrupt the other
+        self._order = Order(self.readers) if sys.platform == "linux" else None
 
-    def open_pipe(self, secrets: Sequence[str], is_stderr: bool) -> int:
-        """Returns the end to write to. Each pipe has its own masker, as the other may interrupt a secret."""
-        reader, writer = os.pipe()
-        os.set_blocking(reader, False)
-        self.pipes[reader] = (Masker(secrets), is_stderr)
-        return writer
-
-    def drain(self, pipe: int) -> int | None:
-        """Moves one chunk, and returns its size: 0 at the end of the stream, None if nothing is waiting."""
-        try:
-            chunk = os.read(pipe, _CHUNK)
-        except BlockingIOError:
-            return None
-        if len(chunk) == _CHUNK and self._size < _PIPE_SIZE:
-            _widen(pipe)
-        if chunk:
-            masker, is_stderr = self.pipes[pipe]
-            self._append(masker.feed(chunk), is_stderr)
-        return len(chunk)
+    def drain(self) -> int:
+        """Moves what is waiting, up to a chunk from each pipe, and returns how much that was."""
+        if self._order and self._order.active:
+            pieces = self._order.read(_CHUNK)
+        else:
+            pieces = [(pipe, read_pipe(pipe, _CHUNK)) for pipe in self.readers]
+        for pipe, chunk in pieces:
+            if chunk:
+                self._append(pipe, self._maskers[pipe].feed(chunk))
+        return sum(len(chunk) for _, chunk in pieces)
 
     def close(self) -> None:
-        for pipe, (masker, is_stderr) in self.pipes.items():
-            # Bounded, since a process that could not be killed may still be writing.
-            for _ in range(_PIPE_SIZE // _CHUNK + 1):
-                if not self.drain(pipe):
-                    break
-            self._append(masker.flush(), is_stderr)
-            os.close(pipe)
-        os.close(self._log)
-        if self._ranges is not None:
-            os.close(self._ranges)
+        # Bounded, since a process that could not be killed may still be writing.
+        for _ in range(_PIPE_SIZE // _CHUNK + 1):
+            if not self.drain():
+                break
+        for pipe, masker in self._maskers.items():
+            self._append(pipe, masker.flush())
+        if self._order:
+            self._order.stop()
+        for fd in (*self.readers, *self.writers, self._log, self._ranges):
+            if fd is not None:
+                os.close(fd)
 
-    def _append(self, data: bytes, is_stderr: bool) -> None:
+    def _append(self, pipe: int, data: bytes) -> None:
         if len(data) > self._limit - self._size:
             data, self.overflowed = data[: self._limit - self._size], True
         if not data or self.error:
             return
         try:
-            if is_stderr:
+            if pipe == self.readers[1]:
                 self._note_stderr(self._size, self._size + len(data))
             write_all(self._log, data)
         except OSError as error:
@@ -87,9 +84,10 @@ def _create(path: str) -> int:
     return os.open(path, os.O_WRONLY | os.O_CREAT | os.O_TRUNC | os.O_NOFOLLOW, 0o600)
 
 
-def _widen(pipe: int) -> None:
+def _pipe() -> tuple[int, int]:
+    reader, writer = os.pipe()
+    os.set_blocking(reader, False)
     if sys.platform == "linux":
-        try:
-            fcntl.fcntl(pipe, fcntl.F_SETPIPE_SZ, _PIPE_SIZE)
-        except OSError:
-            return  # past the user's quota, the usual size is only slower
+        with suppress(OSError):  # past the user's quota, the usual size is only slower
+            fcntl.fcntl(reader, fcntl.F_SETPIPE_SZ, _PIPE_SIZE)
+    return reader, writer

@@ -28,8 +28,6 @@ class Request:
     policy: Policy
     stdin: Path | None = None
     secrets: tuple[str, ...] = ()
-    # Two pipes tell stderr from stdout, but writes that are microseconds apart may swap. One keeps the order.
-    split: bool = True
     output_limit: int = OUTPUT_LIMIT
 
 

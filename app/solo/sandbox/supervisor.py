@@ -8,7 +8,7 @@ import signal
 import sys
 from types import SimpleNamespace
 
-from solo.sandbox import wire
+from solo.sandbox import order, wire
 from solo.sandbox.job import SOLO, Job
 from solo.sandbox.spawn import spawn
 from solo.secrets import mask
@@ -18,11 +18,12 @@ _REPLIES = 1
 
 def main(probe: str) -> None:
     os.umask(0o022)
+    signals = _catch_signals()
     if sys.platform == "linux":
         from solo.sandbox.linux import adopt_orphans
 
         adopt_orphans()
-    signals = _catch_signals()
+        order.block_signals()
     why_not = _why_not_confined(probe)
     try:
         wire.send(_REPLIES, why_not)
