@@ -3,7 +3,12 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, Literal
+from typing import TYPE_CHECKING, Any, Literal
+
+if TYPE_CHECKING:
+    from markdown_it.token import Token
+
+    from solo.skill.template import Template
 
 Severity = Literal["error", "warning", "note"]
 Readiness = Literal["ready", "needs_input", "needs_file", "needs_tool", "manual"]
@@ -30,6 +35,32 @@ class Input:
     default: str | None = None
     choices: tuple[str, ...] = ()
     description: str = ""
+    # Keywords of JSON Schema that a value must also meet: format, pattern, minimum and maximum.
+    limits: tuple[tuple[str, Any], ...] = ()
+
+
+@dataclass(frozen=True)
+class Code:
+    """A code block or an inline code span of the body."""
+
+    text: str
+    line: int  # of the first line of `text`
+    language: str | None  # "" for an untagged block, None for an inline span
+    heading: str = ""
+    lead: str = ""  # the prose just before it
+    numbered: bool = False  # it stands in an item of a numbered list
+    bad: bool = False  # it is labelled as what not to do
+
+
+@dataclass(frozen=True)
+class Call:
+    """One simple command of a step, wherever it stands: in a pipeline, a loop or a substitution."""
+
+    argv: tuple[str, ...]  # without quotes, redirections and leading assignments; placeholders as written
+    line: int
+    target: int | None = None  # the index in argv of the file that it executes, if it executes one
+    script: str | None = None  # that file relative to the skill folder, if the skill ships it
+    dynamic: frozenset[int] = frozenset()  # the indexes of words that hold a placeholder or an expansion
 
 
 @dataclass(frozen=True)
@@ -51,6 +82,9 @@ class Step:
     scripts: tuple[str, ...] = ()  # the bundled scripts it executes, relative to the skill folder
     manual: str | None = None  # why it is never run unasked
     expected_output: str | None = None  # from a transcript or a labelled block
+    calls: tuple[Call, ...] = ()
+    syntax_error: int | None = None  # the first line that the shell parser could not read
+    template: "Template | None" = field(default=None, repr=False)  # None: the command runs as written
 
 
 @dataclass(frozen=True)
@@ -93,6 +127,12 @@ class Skill:
     model: ModelConfig | None = None
     diagnostics: tuple[Diagnostic, ...] = ()
     broken: bool = False  # the steps cannot be known or trusted, so nothing may run
+    entry: str | None = None  # the script that a tool skill runs
+    code: tuple[Code, ...] = field(default=(), repr=False)
+    links: tuple[tuple[str, int], ...] = ()  # link and image targets outside code, with their lines
+    frontmatter_line: int | None = None  # the line of the opening ---, if there is frontmatter
+    # The body's blocks, without inline parsing. `token.map` counts the file's lines from zero.
+    tokens: "tuple[Token, ...]" = field(default=(), repr=False, compare=False)
 
     @property
     def version(self) -> str | None:

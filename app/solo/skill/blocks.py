@@ -1,0 +1,101 @@
+"""Cuts a shell block into its commands, each with the comment that titles it."""
+
+import re
+from dataclasses import dataclass, replace
+from itertools import pairwise
+
+from solo.skill.markdown import labels_bad
+from solo.skill.shell import parse
+
+_PROMPT = re.compile(r"^[ \t]*\$ +(?=\S)", re.M)
+# A comment that tells the result of the command above it.
+_RESULT = re.compile(r"(?:[-=]+>|→|(?:outputs?|returns?|results?|expected\b.*?|prints?|输出)[:：])", re.I)
+
+
+@dataclass(frozen=True)
+class Chunk:
+    text: str
+    row: int  # its first line within the block, from zero
+    title: str | None = None
+    bad: bool = False
+    output: str | None = None
+
+
+def split_block(text: str) -> list[Chunk]:
+    text, outputs = _without_output(text) if _is_transcript(text) else (text, {})
+    shell = parse(text.rstrip())
+    chunks: list[Chunk] = []
+    row = done = 0
+    spans = shell.logical_commands()
+    for start, end in spans:
+        # The gap holds the previous command's own comment, then whole lines, then this one's indent.
+        gap = text[done:start].split("\n")[bool(chunks) : -1]
+        row += text.count("\n", done, start)
+        above = _comment_above(gap)
+        beside = _clean(text[end : end + 300].partition("\n")[0])
+        previous = chunks[-1] if chunks else Chunk("", 0)
+        title = above[0] if above else beside or (None if gap or not chunks else previous.title)
+        labelled = any(map(labels_bad, above)) if above else previous.bad and not gap
+        bad = labels_bad(beside) or labelled
+        chunks.append(Chunk(text[start:end], row, title, bad, outputs.get(row)))
+        row += text.count("\n", start, end)
+        done = end
+    if len(chunks) < 2 or not shell.stateful:
+        return chunks
+    titles = {chunk.title for chunk in chunks} - {None}
+    leads = len(titles) == 1 and text[: spans[0][0]].strip()
+    return [
+        replace(
+            chunks[0],
+            text=text[spans[0][0] : spans[-1][1]],
+            title=chunks[0].title if leads else None,
+            bad=any(chunk.bad for chunk in chunks),
+            output="\n".join(outputs.values()) or None,
+        )
+    ]
+
+
+def _clean(comment: str) -> str:
+    text = comment.strip().lstrip("#").strip(" \t=─━*").rstrip(":：-").removeprefix("---").strip()
+    return "" if comment.startswith("#!") or _RESULT.match(text) or not re.search(r"\w", text) else text
+
+
+def _comment_above(gap: list[str]) -> list[str]:
+    """The last run of comment lines, unless it hangs below the previous command."""
+    runs = re.split(r"\n\s*\n", "\n".join(["", *gap, "."]))
+    run = runs[-1] if runs[-1].strip() != "." else runs[-2] if len(runs) > 2 else ""
+    return [text for line in run.split("\n") if (text := _clean(line))]
+
+
+def _is_transcript(text: str) -> bool:
+    prompt = _PROMPT.search(text)
+    # A `$ ` line inside a heredoc or quotes is only text.
+    return bool(prompt) and not (
+        prompt and parse(text.rstrip()).region(prompt.start() - 1).closed and prompt.start()
+    )
+
+
+def _without_output(text: str) -> tuple[str, dict[int, str]]:
+    """Blanks all but commands and the comments just above them. Returns the output under each command's row."""
+    starts = [0, *(match.start() for match in _PROMPT.finditer(text)), len(text)]
+    kept: list[str] = []
+    outputs = {}
+    for number, (start, end) in enumerate(pairwise(starts)):
+        lines = _PROMPT.sub("", text[start:end], 1).splitlines()
+        length = _command_length(lines) if number else 0
+        rest = lines[length:]
+        titled = bool(rest) and end < len(text) and rest[-1].startswith("# ")
+        if number and (output := "\n".join(rest[: len(rest) - titled]).strip("\n")):
+            outputs[len(kept)] = output
+        kept += [*lines[:length], *[""] * (len(rest) - titled), *rest[len(rest) - titled :]]
+    return "\n".join(kept), outputs
+
+
+def _command_length(lines: list[str]) -> int:
+    """How many of the lines belong to the command. Removes the `> ` prompts of those that do."""
+    bare = [lines[0], *(re.sub(r"^>(?: |$)", "", line) for line in lines[1:])]
+    text = "\n".join(bare)
+    spans = parse(text).logical_commands()
+    length = text.count("\n", 0, spans[0][1]) + 1 if spans and not text.startswith("#") else 1
+    lines[:length] = bare[:length]
+    return length

@@ -1,0 +1,121 @@
+"""Finds the skill's own files behind the many ways in which authors spell their folder."""
+
+import os
+import posixpath
+import re
+from collections import defaultdict
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+from solo.skill.programs import base_name
+
+_NAME = r"(?:(?:this|the|claude|codex|absolute|path|to|current)[ _-]){0,4}skill(?:[ _-]?(?:base|root|dir|directory|path|folder|home)){0,2}"
+_CHINESE = r"(?:本|当前)? ?(?:skill|技能) ?的?根?(?:目录|路径)"
+_FOLDER = rf"(?:(?!skill[>}}](?!/)){_NAME}|{_CHINESE}|baseDir)"
+_START = r"(?<![\w./~$}>-])"
+# A name for the skill folder itself, whichever skill this is.
+_ROOT = re.compile(
+    rf"\$\{{{_FOLDER}\}}|\$(?=\w*_){_FOLDER}\b|{_START}(?:\{{\{{ ?{_FOLDER} ?\}}\}}|[<{{\[]{_FOLDER}[>}}\]]"
+    rf"|(?=\w*_){_NAME}(?=/)|/?path/to/(?:this[/-]|the[/-])?skill(?![\w-]))",
+    re.I,
+)
+_PLUGIN = re.compile(r"\$\{CLAUDE_PLUGIN_ROOT\}|\$CLAUDE_PLUGIN_ROOT\b")
+_SEGMENT = r"(?:[\w.~-]|\$\w|\$\{[\w:/.$~-]{1,60}\}|<[\w -]{1,40}>|\{[\w-]{1,40}\}){0,60}+/"
+
+
+@dataclass(frozen=True)
+class Match:
+    path: str  # relative to the skill folder
+    by_name: bool = False  # only the file's name matched
+
+
+@dataclass
+class Bundle:
+    root: Path
+    name: str
+    files: frozenset[str]
+
+    @cached_property
+    def folders(self) -> set[str]:
+        return {path[: slash.start()] for path in self.files for slash in re.finditer("/", path)}
+
+    @cached_property
+    def by_name(self) -> dict[str, list[str]]:
+        index = defaultdict(list)
+        for path in self.files:
+            index[base_name(path)].append(path)
+        return dict(index)
+
+    @cached_property
+    def plugin(self) -> Path:
+        """The folder that ${CLAUDE_PLUGIN_ROOT} stands for."""
+        root = self.root.resolve()
+        above = [root, *root.parents][:5]
+        marked = (folder for folder in above if os.path.isdir(folder / ".claude-plugin"))
+        holders = (folder.parent for folder in above[1:3] if folder.name == "skills")
+        # A marketplace is marked too, so a nearer `skills` folder wins over a mark.
+        return max([next(marked, None), next(holders, None)], key=lambda p: len(p.parts) if p else 0) or root
+
+    @cached_property
+    def _own_folder(self) -> re.Pattern[str]:
+        names = "|".join(re.escape(name) for name in {self.name, self.root.name} if name)
+        return re.compile(
+            rf"(?:skills/(?:[\w.-]+/)?|SKILLS\w{{0,20}}\}}?/|path/to/)(?:{names}|<skill-name>)(?![\w.-])"
+        )
+
+    def has(self, path: str) -> bool:
+        return path in self.files or path in self.folders
+
+    def roots(self, text: str) -> list[tuple[int, int, Path | None]]:
+        """Where the text names the skill folder (None) or the plugin folder."""
+        found: list[tuple[int, int, Path | None]] = []
+        if "skills/" in text or "SKILLS" in text or "path/to/" in text:
+            for match in self._own_folder.finditer(text):
+                before = text[max(match.start() - 200, 0) : match.start()]
+                lead = re.search(rf"{_START}(?:{_SEGMENT})*(?:[\w-]*|\$\{{?\w*)$", before)
+                if lead and "//" not in lead[0] and not before[: lead.start()].endswith(":"):
+                    found.append((match.start() - len(lead[0]), match.end(), None))
+        found += [(*match.span(), None) for match in _ROOT.finditer(text)]
+        for match in _PLUGIN.finditer(text):
+            found.append((*match.span(), None if self.plugin == self.root.resolve() else self.plugin))
+        return found
+
+    def inside(self, word: str) -> str | None:
+        """The rest of a word that starts with a name for the skill folder."""
+        ends = (end for start, end, folder in self.roots(word) if start == 0 and folder is None)
+        end = next(ends, None)
+        return None if end is None else word[end:].lstrip("/")
+
+    def find_script(self, word: str) -> Match | None:
+        """The shipped file that a word means, when it is executed: by path suffix, else by a unique name."""
+        if base_name(word) not in self.by_name or "://" in word:
+            return None
+        if (inside := self.inside(word)) in self.files:
+            return Match(inside or "")
+        parts = posixpath.normpath(word).split("/")
+        if inside is None and self._is_foreign(word):
+            return None
+        for start in range(len(parts)):
+            if (suffix := "/".join(parts[start:])) in self.files:
+                # Under a folder that the skill does not have, a name that matches alone may be chance.
+                named = start and "/" not in suffix and re.fullmatch(r"\w[\w.-]*", parts[start - 1])
+                return Match(suffix, bool(named) and parts[start - 1] not in (self.name, self.root.name))
+        paths = self.by_name[parts[-1]]
+        deeper = [path for path in paths if path.endswith("/" + "/".join(parts[-2:]))]
+        return Match((deeper or paths)[0], True) if len(deeper or paths) == 1 else None
+
+    def _is_foreign(self, word: str) -> bool:
+        """Whether the word leads into another skill, or to a file of the plugin's own."""
+        if plugin := _PLUGIN.match(word):
+            return os.path.isfile(f"{self.plugin}{word[plugin.end() :]}")
+        other = re.search(r"(?:skills|^\.\.)/([\w.-]+)/", word)
+        if not other or other[1] in self.folders or other[1] == "..":
+            return False
+        # A skill is often installed under a longer or a shorter name than its own.
+        names = (self.name, self.root.name)
+        if any(f"/{name}/" in word for name in names):
+            return False
+        return os.path.isdir(self.root.parent / other[1]) or not any(
+            n in other[1] or other[1] in n for n in names
+        )

@@ -1,0 +1,105 @@
+"""The body as CommonMark: its code, with the prose that introduces it, and its links."""
+
+import re
+from collections.abc import Iterator, Sequence
+from functools import cache
+
+from markdown_it import MarkdownIt
+from markdown_it.rules_block import StateBlock, html_block
+from markdown_it.token import Token
+
+from solo.skill.model import Code
+
+MAX_NESTING = 64
+
+_SPAN = re.compile(r"(?<![`\\])(`{1,3})(?!`)((?:[^`]|(?!\1(?!`))`+(?!`)){1,2000}?)\1(?!`)")
+_LINK = re.compile(r"\]\(\s*(?:<([^<>\n]{1,500})>|((?:[^\s()]|\([^\s()]{0,200}\)){1,500}))")
+_BAD_LABEL = re.compile(
+    r"[❌✗✘🚫⛔]|^\W*(?:example\W+)?(?:(?:bad|wrong|incorrect|broken|unsafe|anti-?patterns?|don['’]?ts?|do not"
+    r"|never|avoid|not (?:this|ok))(?: (?:examples?|way|usage|approach|do this|this))?\s*(?:[-–—:：(!.*>]|$)"
+    r"|(?:错误|反面|不推荐)(?:的?(?:示例|做法|写法|用法|例子))?\s*(?:[:：(（*]|$)|反例)",
+    re.I,
+)
+_FORBIDS = re.compile(
+    r"(?:\b(?:never|don['’]t|do not|must not|avoid)\b(?: ever)?\W*(?:(?:run|use|call|execute|do|write|try)\w*\b"
+    r"(?:\W+\w+){0,4})?|(?:不要|禁止|切勿|不得|严禁)(?:直接)?(?:运行|执行|使用|用|这样\w*)?)\W*$",
+    re.I,
+)
+_GOOD_LABEL = re.compile(r"[✅✓✔]|\b(?:instead|good|correct|right)\b|正确", re.I)
+
+
+def _html_comment(state: StateBlock, start: int, end: int, silent: bool) -> bool:
+    # A model reads the fence right below a tag such as <example>, where CommonMark sees only HTML.
+    is_comment = state.src.startswith("<!--", state.bMarks[start] + state.tShift[start])
+    return is_comment and html_block(state, start, end, silent)
+
+
+@cache
+def _parser() -> MarkdownIt:
+    parser = MarkdownIt("commonmark", {"maxNesting": MAX_NESTING + 2}).enable("table")
+    parser.block.ruler.at("html_block", _html_comment, {"alt": ["paragraph", "reference", "blockquote"]})
+    # The inline pass takes three quarters of the time, and only code spans and links are needed from it.
+    return parser.disable(["inline", "text_join"])
+
+
+def parse_blocks(body: str, first_line: int) -> list[Token]:
+    return _parser().parse("\n" * (first_line - 1) + body)
+
+
+def too_deep(tokens: Sequence[Token]) -> int | None:
+    """The line at which quotes or lists nest past the limit."""
+    return next((token.map[0] + 1 for token in tokens if token.level > MAX_NESTING and token.map), None)
+
+
+def plain(text: str) -> str:
+    """Inline Markdown without its marks."""
+    return re.sub(r"\*\*|`|\[([^\[\]]*)\]\([^()]*\)", lambda match: match[1] or "", text).strip()
+
+
+def labels_bad(label: str) -> bool:
+    """Whether a comment, a heading or the end of a paragraph says that what follows must not be run."""
+    label = label.rstrip()[-300:].rpartition("\n")[2]
+    found = _BAD_LABEL.search(label) or _FORBIDS.search(label)
+    return bool(found) and not (found and _GOOD_LABEL.search(label, found.end()))
+
+
+def find_code(tokens: Sequence[Token]) -> Iterator[Code]:
+    heading = lead = ""
+    numbered = 0
+    for index, token in enumerate(tokens):
+        kind = token.type
+        if kind == "inline" and token.map:
+            lead = token.content
+            if tokens[index - 1].type == "heading_open":
+                heading = plain(lead)
+            elif "`" in lead:
+                yield from _spans(lead, token.map[0] + 1, heading, numbered > 0)
+        elif kind in ("fence", "code_block") and token.map:
+            language = re.split(r"[\s,:{}]+", token.info.lower().strip("{. "))[0]
+            bad = labels_bad(lead) or (labels_bad(heading) and not _GOOD_LABEL.search(lead))
+            line = token.map[0] + 1 + (kind == "fence")
+            yield Code(token.content, line, language, heading, lead, numbered > 0, bad)
+            lead = ""
+        elif kind.startswith("ordered_list"):
+            numbered += token.nesting
+
+
+def _spans(text: str, line: int, heading: str, numbered: bool) -> Iterator[Code]:
+    done = 0
+    for match in _SPAN.finditer(text):
+        line += text.count("\n", done, match.start())
+        done = match.start()
+        lead = text[max(done - 200, 0) : done]
+        code = match[2].replace("\n", " ").strip()
+        # Most spans are single names, which no label is about.
+        yield Code(
+            code, line, None, heading, lead, numbered, (" " in code or "/" in code) and labels_bad(lead)
+        )
+
+
+def find_links(tokens: Sequence[Token]) -> Iterator[tuple[str, int]]:
+    for token in tokens:
+        if token.type == "inline" and token.map and "](" in token.content:
+            prose = _SPAN.sub(lambda match: "\n" * match[0].count("\n"), token.content)
+            for line, text in enumerate(prose.split("\n"), token.map[0] + 1):
+                yield from ((match[1] or match[2], line) for match in _LINK.finditer(text))

@@ -1,0 +1,84 @@
+"""A command cut into the parts that are settled only when it is about to run."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from solo.skill.model import Input
+from solo.skill.shell import Quoting
+
+# Where the text is itself a program, quoting for the outer shell is not enough to keep a value data.
+Guard = Literal["shell", "code"]
+
+
+@dataclass(frozen=True)
+class Slot:
+    """A placeholder."""
+
+    text: str
+    input: Input
+    quoting: Quoting = "bare"
+    murky: bool = False  # the value goes through a variable, which is data under any rules of quoting
+    guard: Guard | None = None
+    many: bool = False  # the value is a list of arguments
+
+
+@dataclass(frozen=True)
+class Variable:
+    """A use of a variable that the command does not set."""
+
+    text: str
+    input: Input
+    bare: bool
+    guard: Guard | None = None
+    earlier: "Template | None" = None  # the assignment to it in an earlier block
+
+
+@dataclass(frozen=True)
+class Switch:
+    """An `[optional]` part."""
+
+    input: Input
+    parts: tuple["Part", ...]
+
+
+@dataclass(frozen=True)
+class Flag:
+    """A row of a parameter table."""
+
+    input: Input
+    flag: str
+
+
+@dataclass(frozen=True)
+class Rewrite:
+    text: str
+    replacement: str
+    unless: str | None = None  # the workspace path whose presence makes it needless
+
+
+@dataclass(frozen=True)
+class Program:
+    name: str
+
+
+@dataclass(frozen=True)
+class File:
+    """A file that the command reads, and that the skill does not ship."""
+
+    text: str
+    path: str  # relative to the workspace, or absolute
+    shown: str  # what stands in the final command unless the user picks another file
+    maker: "Template | None" = None  # the earlier step that writes it
+
+
+Part = str | Slot | Variable | Switch | Flag | Rewrite | Program | File
+
+
+@dataclass(frozen=True, eq=False)
+class Template:
+    parts: tuple[Part, ...]
+    delimiters: tuple[str, ...] = ()  # of its heredocs
+    absent_script: str | None = None  # a script that it expects in the skill folder, which is not there
+    manual: str | None = None
+    value: str | None = None  # of an assignment: what stands after the equals sign, without quotes
+    depth: int = 0  # the length of the longest chain of earlier assignments behind it

@@ -1,0 +1,127 @@
+"""YAML as people type it: scalars keep their source text, and containers know their lines."""
+
+from typing import Any
+
+import yaml
+
+MAX_DEPTH = 50
+MAX_SIZE = 5_000_000  # characters once aliases are expanded, counting ten for each node
+
+_Loader = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
+
+
+class YamlError(Exception):
+    def __init__(self, message: str, line: int) -> None:
+        super().__init__(message)
+        self.message = message
+        self.line = line
+
+
+class YamlLimit(YamlError):
+    pass
+
+
+class YamlMap(dict[str, Any]):
+    def __init__(self, line: int = 1) -> None:
+        super().__init__()
+        self.line = line
+        self.lines: dict[str, int] = {}  # of each key
+        self.plain: set[str] = set()  # keys whose value is an unquoted scalar, which other readers may type
+        self.duplicates: list[tuple[str, int]] = []  # the last value wins
+
+
+class YamlList(list[Any]):
+    def __init__(self, line: int = 1) -> None:
+        super().__init__()
+        self.line = line
+        self.lines: list[int] = []  # of each item
+
+
+def read_yaml(text: str, first_line: int = 1) -> Any:
+    """Returns a YamlMap, a YamlList, a str, or None for an absent value. Raises YamlError."""
+    try:
+        return _build(text, first_line)
+    except yaml.MarkedYAMLError as error:
+        # An unclosed quote or bracket is found at the end of the text, far from its cause.
+        unclosed = any(word in (error.context or "") for word in ("quoted", "flow", "simple key"))
+        mark = error.context_mark if unclosed else error.problem_mark
+        message = " ".join(filter(None, (error.problem, error.context)))
+        raise YamlError(message, first_line + (mark.line if mark else 0)) from None
+    except yaml.reader.ReaderError as error:
+        line = first_line + text.encode().count(b"\n", 0, error.position)
+        raise YamlError(error.reason, line) from None
+
+
+class _Open:
+    """A container whose end has not been read yet."""
+
+    def __init__(self, value: YamlMap | YamlList, anchor: str | None, size: int) -> None:
+        self.value = value
+        self.anchor = anchor
+        self.size_before = size
+        self.key: tuple[str, int] | None = None
+
+    def add(self, item: Any, line: int, plain: bool) -> None:
+        if isinstance(self.value, YamlList):
+            self.value.append(item)
+            self.value.lines.append(line)
+        elif self.key is None:
+            if isinstance(item, YamlMap | YamlList):
+                raise YamlError("found a list or a mapping where a key should be", line)
+            self.key = (item or "", line)
+        else:
+            _put(self.value, *self.key, item, plain)
+            self.key = None
+
+
+def _put(mapping: YamlMap, key: str, line: int, item: Any, plain: bool) -> None:
+    if key == "<<" and isinstance(item, YamlMap):
+        mapping.update(item | mapping)
+        mapping.lines = item.lines | mapping.lines
+        return
+    if (
+        mapping.lines.get(key, 0) >= mapping.line
+    ):  # a merged key stands above the mapping, and may be overridden
+        mapping.duplicates.append((key, line))
+    mapping[key] = item
+    mapping.lines[key] = line
+    if plain:
+        mapping.plain.add(key)
+
+
+def _build(text: str, first_line: int) -> Any:
+    # Events, not nodes: libyaml's composer recurses in C, and the limits must act before it would.
+    documents = YamlList()
+    stack = [_Open(documents, None, 0)]
+    anchors: dict[str | None, tuple[Any, int]] = {}
+    size = 0
+    for event in yaml.parse(text, _Loader):
+        line = first_line + (event.start_mark.line if event.start_mark else 0)
+        size += 10
+        if isinstance(event, yaml.ScalarEvent):
+            value = event.value if event.value or event.style else None
+            size += len(event.value)
+            anchors[event.anchor] = (value, len(event.value))
+            stack[-1].add(value, line, not event.style)
+        elif isinstance(event, yaml.AliasEvent):
+            if event.anchor not in anchors:
+                raise YamlError(f"found an undefined alias *{event.anchor}", line)
+            value, expanded = anchors[event.anchor]
+            size += expanded
+            stack[-1].add(value, line, False)
+        elif isinstance(event, yaml.CollectionStartEvent):
+            kind = YamlMap if isinstance(event, yaml.MappingStartEvent) else YamlList
+            stack.append(_Open(kind(line), event.anchor, size))
+        elif isinstance(event, yaml.CollectionEndEvent):
+            done = stack.pop()
+            anchors[done.anchor] = (done.value, size - done.size_before)
+            stack[-1].add(done.value, done.value.line, False)
+        if len(stack) > MAX_DEPTH + 1:
+            raise YamlLimit(f"the YAML nests deeper than the limit of {MAX_DEPTH} levels", line)
+        if size > MAX_SIZE:
+            raise YamlLimit(
+                f"the YAML and its aliases expand past the limit of {MAX_SIZE:,} characters", line
+            )
+    if len(documents) > 1:
+        raise YamlError("found a second YAML document", documents.lines[1])
+    return documents[0] if documents else None
