@@ -75,8 +75,8 @@ def test_cost_counts_cached_input_and_unknown_stays_unknown(api):
     known.complete("s", HI)
     unknown.complete("s", HI)
     assert (known.calls[0].input_tokens, known.calls[0].output_tokens) == (1000, 100)
-    assert known.cost == pytest.approx((600 * 3 + 400 * 0.3 + 100 * 15) / 1e6)
-    assert (unknown.calls[0].input_tokens, unknown.cost) == (1000, None)
+    assert known.spent == pytest.approx((600 * 3 + 400 * 0.3 + 100 * 15) / 1e6)
+    assert (unknown.calls[0].input_tokens, unknown.calls[0].cost) == (1000, None)
 
 
 @pytest.mark.parametrize("status", [408, 409, 429, 500, 529])

@@ -1,12 +1,19 @@
-"""Prints model calls."""
+"""What the commands that call a model have in common."""
 
+import functools
 import json
+from collections.abc import Callable
+from dataclasses import fields
 from pathlib import Path
 from typing import Any
 
 import click
 
+from solo.agent.choice import Choice
+from solo.history.output import plain
+from solo.lint.hosts import HOSTS
 from solo.models.calls import load_calls
+from solo.models.endpoint import PROVIDERS
 from solo.models.prices import dollars
 
 
@@ -25,4 +32,36 @@ def print_planned(calls: list[dict[str, Any]]) -> None:
         )
         if limit := estimate["max_output_tokens"]:
             click.echo(f"With the longest reply, {limit:,} tokens: cost {dollars(estimate['max_cost'])}")
-    click.echo("Nothing was sent." if calls else "The step ended without making a request. Nothing was sent.")
+    click.echo("Nothing was sent.")
+
+
+def model_options(command: Callable[..., int]) -> Callable[..., int]:
+    """Passes one `choice: Choice`."""
+
+    @click.option(
+        "--provider", type=click.Choice(list(PROVIDERS)), help="Default: the one that has a key or address."
+    )
+    @click.option("--model", metavar="NAME", help="Default: SOLO_MODEL, or the provider's mid-sized model.")
+    @click.option("--base-url", metavar="URL", help="A gateway or local server. It receives your key.")
+    @click.option(
+        "--host", type=click.Choice(list(HOSTS)), default=Choice.host, help="Whose listing the model sees."
+    )
+    @click.option(
+        "--max-cost",
+        type=click.FloatRange(0, min_open=True),
+        default=Choice.max_cost,
+        show_default=True,
+        metavar="DOLLARS",
+        help="Make no more calls once this is spent.",
+    )
+    @functools.wraps(command)
+    def wrapper(**given: Any) -> int:
+        choice = Choice(**{item.name: given.pop(item.name) for item in fields(Choice)})
+        return command(choice=choice, **given)
+
+    return wrapper
+
+
+def echo(text: str, **style: Any) -> None:
+    """A model's words must not be able to steer the terminal."""
+    click.secho(plain(text.encode(errors="replace")), **style)

@@ -42,6 +42,10 @@ class Call:
         return {name: getattr(self, name) for name in names}
 
     @property
+    def shown_request(self) -> str:
+        return json.dumps(self.request, indent=2, ensure_ascii=False)
+
+    @property
     def text(self) -> str:
         """What the model said, for people to read."""
         try:

@@ -3,8 +3,10 @@
 import json
 import threading
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from concurrent.futures import Future
 from email.utils import parsedate_to_datetime
+from typing import TypeVar
 from urllib.parse import unquote
 
 import httpx
@@ -15,6 +17,7 @@ from solo.models.endpoint import Endpoint, ModelError
 from solo.models.wire import Json, Reply, Tool
 from solo.skill.model import ModelConfig
 
+T = TypeVar("T")
 RETRIES = 2
 LONGEST_WAIT = 60
 # The recorder knows the real address and whether a key was sent, so it words the error.
@@ -32,8 +35,9 @@ class Model:
         self.stopped = threading.Event()
 
     @property
-    def cost(self) -> float | None:
-        return prices.total(call.cost for call in self.calls)
+    def spent(self) -> float:
+        """In US dollars, as far as it is known."""
+        return sum(call.cost or 0 for call in self.calls)
 
     def complete(self, system: str, messages: Sequence[Json], tools: Sequence[Tool] = ()) -> Reply:
         request = wire.request(self.config, system, messages, tools)
@@ -72,6 +76,20 @@ class Model:
                 if attempt == RETRIES or wait is None or self.stopped.wait(wait):
                     break
         raise failure
+
+
+def in_background(work: Callable[[], T]) -> "Future[T]":
+    """A thread that may be abandoned, so that Stop and Ctrl-C never wait for a slow reply."""
+    future: Future[T] = Future()
+
+    def run() -> None:
+        try:
+            future.set_result(work())
+        except Exception as error:
+            future.set_exception(error)
+
+    threading.Thread(target=run, daemon=True).start()
+    return future
 
 
 def _retry_after(response: httpx.Response, backoff: float) -> float | None:

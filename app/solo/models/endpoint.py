@@ -4,11 +4,14 @@ import json
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from typing import Literal
 from urllib.parse import urlsplit
 
 import httpx
 
 from solo.errors import SoloError
+
+ProviderName = Literal["claude", "openai", "ollama"]
 
 ANTHROPIC_VERSION = "2026-10-21"
 TIMEOUT = httpx.Timeout(300, connect=10)
@@ -31,7 +34,7 @@ class Provider:
     default_model: str | None
 
 
-PROVIDERS = {
+PROVIDERS: dict[ProviderName, Provider] = {
     "claude": Provider(
         "https://api.anthropic.com/v1",
         "ANTHROPIC_BASE_URL",
@@ -45,7 +48,7 @@ PROVIDERS = {
 
 @dataclass(frozen=True)
 class Endpoint:
-    provider: str
+    provider: ProviderName
     url: str  # what precedes /messages or /chat/completions
     key: str = field(default="", repr=False)
     withheld: bool = False  # the user has a key, but the skill chose this address
@@ -118,12 +121,14 @@ class Endpoint:
         return f"set {PROVIDERS[self.provider].url_variable}={self.address} if you trust that address"
 
 
-def find_key(provider: str, variables: Mapping[str, str]) -> str:
+def find_key(provider: ProviderName, variables: Mapping[str, str]) -> str:
     keys = (variables.get(name, "").strip() for name in PROVIDERS[provider].key_variables)
     return next(filter(None, keys), "")
 
 
-def find_endpoint(provider: str, variables: Mapping[str, str], suggested: str | None = None) -> Endpoint:
+def find_endpoint(
+    provider: ProviderName, variables: Mapping[str, str], suggested: str | None = None
+) -> Endpoint:
     """The address that the user set wins over the one that a skill suggests, which never gets the key."""
     known = PROVIDERS[provider]
     key = find_key(provider, variables)
@@ -135,7 +140,7 @@ def find_endpoint(provider: str, variables: Mapping[str, str], suggested: str | 
     return Endpoint(provider, url, withheld=bool(key))
 
 
-def _base(provider: str, url: str, origin: str) -> str:
+def _base(provider: ProviderName, url: str, origin: str) -> str:
     url = url.strip().rstrip("/")
     if provider == "ollama" and "://" not in url:
         url = f"http://{url}" if ":" in url else f"http://{url}:11434"

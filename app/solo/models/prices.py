@@ -5,11 +5,12 @@ from collections.abc import Iterable
 from contextlib import suppress
 from typing import TYPE_CHECKING
 
-from solo.models.endpoint import Endpoint
 from solo.models.wire import Json
 
 if TYPE_CHECKING:
     from genai_prices import Usage
+
+    from solo.models.endpoint import Endpoint
 
 SELLERS = {"claude": "anthropic", "openai": "openai"}
 # How genai-prices names the shape of each path's reply.
@@ -22,7 +23,7 @@ SHAPES = {
 
 
 def measure(
-    endpoint: Endpoint, path: str, model: str, reply: Json
+    endpoint: "Endpoint", path: str, model: str, reply: Json
 ) -> tuple[int | None, int | None, float | None]:
     """Input tokens (cached ones included), output tokens and cost in US dollars."""
     from genai_prices.data_snapshot import get_snapshot
@@ -35,7 +36,7 @@ def measure(
         return None, None, None
 
 
-def estimate(endpoint: Endpoint, request: Json) -> Json:
+def estimate(endpoint: "Endpoint", request: Json) -> Json:
     """No exact tokenizer works offline, so this counts four UTF-8 bytes as a token."""
     from genai_prices import Usage
 
@@ -51,7 +52,7 @@ def estimate(endpoint: Endpoint, request: Json) -> Json:
     }
 
 
-def _price(endpoint: Endpoint, model: str, usage: "Usage") -> float | None:
+def _price(endpoint: "Endpoint", model: str, usage: "Usage") -> float | None:
     from genai_prices import calc_price
 
     with suppress(LookupError):
@@ -61,9 +62,9 @@ def _price(endpoint: Endpoint, model: str, usage: "Usage") -> float | None:
     return None
 
 
-def total(costs: Iterable[float | None]) -> float | None:
-    listed = list(costs)
-    return None if None in listed else sum(cost or 0.0 for cost in listed)
+def total(amounts: Iterable[float | None]) -> float | None:
+    listed = list(amounts)
+    return None if None in listed else sum(amount or 0 for amount in listed)
 
 
 def dollars(cost: float | None) -> str:

@@ -1,0 +1,3 @@
+from tests.models.conftest import api
+
+__all__ = ["api"]
