@@ -8,11 +8,13 @@ from pathlib import Path
 
 from solo.errors import SoloError
 from solo.sandbox.request import Policy
-from solo.sandbox.spawn import Rules, exit_code, spawn
+from solo.sandbox.spawn import Rules, Spawner, exit_code
 
 
 def rules(policy: Policy) -> Rules:
-    writable, hidden = (tuple(map(os.path.abspath, paths)) for paths in (policy.writable, policy.hidden))
+    writable, hidden = (
+        tuple(str(path.absolute()) for path in paths) for paths in (policy.writable, policy.hidden)
+    )
     return writable, policy.network, policy.port, hidden
 
 
@@ -24,8 +26,8 @@ def interactive(
     interrupt = signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the program
     umask = os.umask(0o022)
     try:
-        with contextlib.chdir(cwd):
-            pid = spawn(argv, env, bounds, confined)
+        with contextlib.chdir(cwd), contextlib.closing(Spawner(confined)) as spawner:
+            pid = spawner.spawn(argv, env, bounds)
         return exit_code(os.waitpid(pid, 0)[1])
     except OSError as error:
         raise SoloError(f"cannot start {argv[0]} in {cwd}: {error.strerror or error}") from error

@@ -10,7 +10,7 @@ from types import SimpleNamespace
 
 from solo.sandbox import processes, wire
 from solo.sandbox.output import Output
-from solo.sandbox.spawn import exit_code, spawn
+from solo.sandbox.spawn import Spawner, exit_code
 from solo.secrets import mask
 
 SOLO = 0  # the pipe from solo, which closes when solo dies
@@ -28,11 +28,11 @@ class Job:
         self._stopped = self._abandoned = False
         self._children = True
 
-    def run(self, confined: bool) -> tuple[str, int | None, float, tuple[str, ...], str | None]:
+    def run(self, spawner: Spawner) -> tuple[str, int | None, float, tuple[str, ...], str | None]:
         """Returns the fields of an Outcome."""
         started, output = monotonic(), self._output
         try:
-            self._start(confined)
+            self._start(spawner)
             self._wait(self._request.timeout, self._is_over)
             duration, code = (monotonic() - started) * 1000, self._exit_code
             ending = "exited" if code is not None else "stopped" if self._stopped else "timed_out"
@@ -43,7 +43,7 @@ class Job:
             return "error" if output.error else "output_limit", None, duration, (), output.error
         return ending, code, duration, leftovers if code is not None else (), None
 
-    def _start(self, confined: bool) -> None:
+    def _start(self, spawner: Spawner) -> None:
         request = self._request
         if sys.platform != "linux":
             request.env[processes.MARKER] = str(os.getpid())
@@ -53,7 +53,7 @@ class Job:
         try:
             os.chdir(request.cwd)
             stdio = [stdin, *self._output.writers]
-            self._pid = spawn(request.argv, request.env, request.rules, confined, stdio)
+            self._pid = spawner.spawn(request.argv, request.env, request.rules, stdio)
         finally:
             os.chdir("/")
             os.close(stdin)

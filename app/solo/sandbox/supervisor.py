@@ -10,7 +10,7 @@ from types import SimpleNamespace
 
 from solo.sandbox import order, wire
 from solo.sandbox.job import SOLO, Job
-from solo.sandbox.spawn import spawn
+from solo.sandbox.spawn import Spawner
 from solo.secrets import mask
 
 _REPLIES = 1
@@ -25,19 +25,20 @@ def main(probe: str) -> None:
         adopt_orphans()
         order.block_signals()
     why_not = _why_not_confined(probe)
+    spawner = Spawner(confined=why_not is None)
     try:
         wire.send(_REPLIES, why_not)
         while True:
             message = wire.receive(SOLO)
             if message != wire.STOP:  # a stop may cross with the outcome
-                wire.send(_REPLIES, _run(SimpleNamespace(**message), signals, confined=why_not is None))
+                wire.send(_REPLIES, _run(SimpleNamespace(**message), signals, spawner))
     except (EOFError, BrokenPipeError):
         os._exit(0)
 
 
-def _run(request: SimpleNamespace, signals: int, confined: bool) -> tuple[object, ...]:
+def _run(request: SimpleNamespace, signals: int, spawner: Spawner) -> tuple[object, ...]:
     try:
-        return Job(request, signals).run(confined)
+        return Job(request, signals).run(spawner)
     except OSError as error:
         cause = ": ".join(str(part) for part in (error.filename, error.strerror or error) if part)
     except ValueError as error:  # a NUL character, or "=" in a variable's name
@@ -59,11 +60,11 @@ def _catch_signals() -> int:
 def _why_not_confined(probe: str) -> str | None:
     """Opens a real file for writing twice. It adds no bytes, so a full disk cannot switch the sandbox off."""
     folder = os.path.dirname(probe)
-    null = os.open(os.devnull, os.O_RDWR)
+    null, spawner = os.open(os.devnull, os.O_RDWR), Spawner(confined=True)
 
     def can_write(*writable: str) -> bool:
         argv = ["/bin/sh", "-c", 'true >> "$0"', probe]
-        return os.waitpid(spawn(argv, {}, (writable, False, None, ()), True, [null] * 3), 0)[1] == 0
+        return os.waitpid(spawner.spawn(argv, {}, (writable, False, None, ()), [null] * 3), 0)[1] == 0
 
     try:
         if can_write():
@@ -73,5 +74,6 @@ def _why_not_confined(probe: str) -> str | None:
     except OSError as error:
         return str(error)
     finally:
+        spawner.close()
         os.close(null)
     return None
