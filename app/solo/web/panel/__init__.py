@@ -1,0 +1,1 @@
+"""The panel: Jinja fragments that the browser patches into one page."""

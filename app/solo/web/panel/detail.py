@@ -1,0 +1,54 @@
+"""The Steps tab's lower half: the selected step, as planned or as one attempt ran it."""
+
+import shlex
+from collections.abc import Mapping
+from itertools import islice
+from typing import Any
+
+from solo.history.records import Attempt
+from solo.web.panel.view import View
+from solo.workspace.tree import is_folder
+
+SUGGESTED_FILES = 300
+
+
+def describe(view: View) -> Mapping[str, object]:
+    step, attempt = view.step, view.attempt
+    past = attempt is not None and (step is None or step["attempt"] != attempt.id)
+    return {
+        "step": step,
+        "attempt": attempt,
+        "past": past,
+        "shown": _as_step(attempt) if attempt and past else step,
+        "shell_command": step and _shell_command(view, step["id"]),
+        "choices": _workspace_files(view)
+        if step and any(f["kind"] == "file" for f in step["fields"])
+        else [],
+    }
+
+
+def _as_step(attempt: Attempt) -> Mapping[str, Any]:
+    own = {"id": attempt.step_id, "key": attempt.step_key, "final_command": attempt.command}
+    return vars(attempt) | own | {"stale": False, "offers": [], "readiness": "ready"}
+
+
+def _shell_command(view: View, id: str) -> str:
+    return shlex.join(["solo", "shell", str(view.live.runner.root), id])
+
+
+def _workspace_files(view: View) -> list[str]:
+    """What a file input can be filled with: the starting files, and those that steps have made."""
+    made = (
+        change["path"]
+        for step in view.document["steps"]
+        for change in step["changes"]
+        if change["kind"] == "created"
+    )
+    entries = view.live.runner.state.revision.source.entries
+    given = sorted(
+        (path.count("/"), path.removeprefix("work/"))
+        for path, entry in entries.items()
+        if path.startswith("work/") and "/.git/" not in path and not is_folder(entry)
+    )
+    names = dict.fromkeys([*(path for path in made if path[0] != "$"), *(path for _, path in given)])
+    return list(islice(names, SUGGESTED_FILES))

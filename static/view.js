@@ -1,0 +1,89 @@
+// What the user is looking at: a tab, a step, a pane, a file. It lives in the address, so that
+// reloading and the back button work, and the server draws it from the same query.
+
+import { api } from "./api.js";
+import { morphChildren, parse } from "./morph.js";
+import { drawTimeline, markSelected, rowOf } from "./table.js";
+import { toast } from "./toast.js";
+
+const element = document.getElementById("view");
+let suggested;
+let shown;
+let loading;
+let waiting = false;
+
+const query = () => new URLSearchParams(location.search);
+export const currentTab = () => query().get("tab") ?? "steps";
+
+/** The step the user chose; until they choose, the one the server suggests. */
+export function currentStep() {
+  const chosen = query().get("step");
+  return rowOf(chosen) ? chosen : suggested;
+}
+
+export function suggest(key) {
+  suggested = key;
+}
+
+export function go(search, replace = false) {
+  history[replace ? "replaceState" : "pushState"](null, "", `${location.pathname}${search}`);
+  load();
+}
+
+/** Selects a step and keeps the open pane. */
+export function select(key, tab = "steps") {
+  const wanted = tab === "steps" && currentTab() !== tab ? new URLSearchParams() : query();
+  for (const name of ["attempt", "against", "path", "side"]) wanted.delete(name);
+  wanted.set("step", key);
+  go(`?${wanted}`, true);
+  rowOf(key)?.scrollIntoView({ block: "nearest" });
+}
+
+function address() {
+  const wanted = query();
+  if (currentStep()) wanted.set("step", currentStep());
+  return `/panel/view?${wanted}`;
+}
+
+export function markPlace() {
+  markSelected(currentStep());
+  document.body.dataset.tab = currentTab();
+  for (const link of document.querySelectorAll("#tabs a")) {
+    link.ariaCurrent = link.dataset.tab === currentTab() ? "page" : null;
+  }
+}
+
+async function load(focusing = false) {
+  markPlace();
+  const mine = (loading = {});
+  const started = performance.now();
+  shown = address();
+  try {
+    const html = await (await api(shown)).text();
+    if (mine !== loading) return;
+    morphChildren(element, parse(html));
+    for (const timeline of element.querySelectorAll(".timeline")) drawTimeline(timeline);
+    element.dispatchEvent(new CustomEvent("solo:view", { bubbles: true }));
+    if (focusing) element.querySelector("[data-input]:not([type=checkbox])")?.focus();
+  } catch (error) {
+    // A lost connection has a banner of its own.
+    if (!(error instanceof TypeError)) toast(error.message, true);
+  }
+  // Rest for as long as the load took, so that a heavy view cannot slow a run down.
+  await new Promise((resolve) => setTimeout(resolve, performance.now() - started));
+  if (mine !== loading) return;
+  loading = null;
+  if (waiting) refresh(true);
+}
+
+/** Redraws after an update from the server, if it `touched` the view or moved the selection. */
+export function refresh(touched) {
+  markPlace();
+  if (!touched && shown === address()) return;
+  waiting = Boolean(loading);
+  if (!waiting) load();
+}
+
+addEventListener("popstate", () => load());
+
+export const focusForm = () => load(true);
