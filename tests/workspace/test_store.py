@@ -54,7 +54,7 @@ def test_prune_keeps_what_is_named_or_in_use(store):
 def test_prune_stands_back_for_other_users_and_writers(store):
     other = Store(store.folder)
     assert not store.prune([]) and not other.prune([]) and not store.prune([])
-    del other
+    other.close()
     with store.writing():
         assert not store.prune([])
     assert store.prune([])

@@ -39,8 +39,13 @@ class Store:
             for path in (self._blobs, self._records, self._incoming, self.notes):
                 path.mkdir(parents=True, exist_ok=True)
             self._users = os.open(self._root / "users.lock", os.O_RDWR | os.O_CREAT, 0o600)
-        weakref.finalize(self, os.close, self._users)
+        self._release = weakref.finalize(self, os.close, self._users)
         fcntl.flock(self._users, fcntl.LOCK_SH)
+
+    def close(self) -> None:
+        """Lets other processes prune. What is read afterwards may be gone."""
+        with self._mutex:
+            self._release()
 
     @contextmanager
     def writing(self) -> Iterator[None]:
@@ -131,7 +136,7 @@ class Store:
         keep = list(keep)
         # Upgrading a lock lets go of it for a moment. The second lock keeps other pruners out of that gap.
         with self._mutex, open(self._root / "prune.lock", "wb") as turn:
-            if self._writers or not try_lock(turn.fileno()):
+            if self._writers or not self._release.alive or not try_lock(turn.fileno()):
                 return False
             try:
                 if alone := try_lock(self._users):
