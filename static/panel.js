@@ -1,9 +1,10 @@
 // The panel's entry point: applies the server's updates to the page.
 
 import "./agent.js";
-import "./elements.js";
+import "./clock.js";
 import "./forms.js";
 import "./keys.js";
+import "./viewer.js";
 import { morphChildren, parse } from "./morph.js";
 import { follow } from "./stream.js";
 import { drawTimeline, orderRows, patchRow } from "./table.js";

@@ -1,8 +1,3 @@
-// The parts of the page that only the browser can draw: clocks, and the output viewer.
-
-import { request } from "./api.js";
-import { mountViewer } from "./viewer.js";
-
 const relative = new Intl.RelativeTimeFormat("en", { style: "narrow" });
 const UNITS = [["day", 86400], ["hour", 3600], ["minute", 60], ["second", 1]];
 
@@ -32,15 +27,4 @@ class Time extends HTMLElement {
   }
 }
 
-class Output extends HTMLElement {
-  connectedCallback() {
-    this.viewer = mountViewer(this, this.dataset.attempt, { request });
-  }
-
-  disconnectedCallback() {
-    this.viewer.destroy();
-  }
-}
-
 customElements.define("solo-time", Time);
-customElements.define("solo-output", Output);
