@@ -79,10 +79,15 @@ class Attempter:
             variables = launch.environment(self._state, workspace, step, self._network)
             variables |= layer(recorder.env, "model recorder")
             name, program = launch.shell(step)
+            command, env = self.resolved.command, values_of(variables)
+            if (
+                command != attempt.command
+            ):  # it holds a secret, and any local user can read a process's arguments
+                command, env = 'eval "$SOLO_COMMAND"', env | {"SOLO_COMMAND": command}
             request = Request(
-                argv=(program, "-c", self.resolved.command, name),
+                argv=(program, "-c", "--", command, name),
                 cwd=workspace.work / step.working_dir,
-                env=values_of(variables),
+                env=env,
                 timeout=step.timeout,
                 log=attempt.log,
                 policy=launch.policy(self._state, workspace, step, self._network, recorder.port),

@@ -193,7 +193,7 @@ class Runner(Session):
         revision = self.state.revision
         requirements = revision.skill.requirements
         findings = (
-            lane.prober.check(requirements, values_of(revision.shell | revision.passed))
+            lane.prober.check(requirements, values_of(revision.shell | revision.passed), revision.project)
             if requirements
             else ()
         )
