@@ -1,0 +1,1 @@
+"""Static checks of a skill. Nothing here executes anything."""

@@ -1,0 +1,91 @@
+"""Whether each documented command can work: its shell syntax, and how it calls a bundled script."""
+
+import os
+import re
+from collections.abc import Iterator
+
+from solo.lint import shell
+from solo.lint.bundled import facts
+from solo.lint.documents import Document
+from solo.lint.usage import misuses
+from solo.skill.model import Call, Diagnostic, Severity, Skill, Step
+from solo.skill.shell import parse
+
+UNSURE = ("missing-argument", "extra-argument")
+
+
+def check_commands(skill: Skill, document: Document) -> Iterator[Diagnostic]:
+    inline = {code.line for code in document.code if code.language is None}
+    for step in document.steps:
+        if step.manual and "bad example" in step.manual:
+            continue
+        yield from _shell(document, step)
+        for call in step.calls:
+            if call.script and call.target is not None:
+                whole = call.line not in inline and document.file == skill.file
+                yield from _arguments(skill, document, step, call, whole)
+                yield from _execution(skill, document, call)
+    for code in document.code:
+        if code.language in ("bash", "sh", "shell", "zsh") and not code.bad:
+            yield from _continuations(document, code.text, code.line)
+
+
+def _shell(document: Document, step: Step) -> Iterator[Diagnostic]:
+    first, declared = step.line or 1, step.kind in ("pre", "declared", "post")
+    if declared:
+        first = document.line_of(step.command.partition("\n")[0][:20], first, first)
+        yield from _continuations(document, step.command, first)
+        for row, mark, advice in shell.bashisms(step.command):
+            message = f"`{mark}` needs bash, but declared steps run under POSIX sh"
+            yield Diagnostic("bashism", "error", document.file, first + row, message, advice, mark)
+    if declared or step.syntax_error:
+        parsed = parse(step.command)
+        is_literal = declared or not (parsed.holes or parsed.optional)
+        fault = shell.syntax_fault(step.command.encode()) if is_literal else None
+        if fault and (declared or fault.certain):
+            severity: Severity = "error" if fault.certain else "warning"
+            message = f"the shell cannot parse this command: {fault.message}"
+            yield Diagnostic("command-syntax", severity, document.file, first + fault.line - 1, message)
+
+
+def _continuations(document: Document, text: str, first: int) -> Iterator[Diagnostic]:
+    hint = "end each line but the last with a backslash and nothing after it; put comments above the command"
+    for row, mark, problem in shell.broken_continuations(text):
+        yield Diagnostic("broken-continuation", "error", document.file, first + row, problem, hint, mark)
+
+
+def _arguments(skill: Skill, document: Document, step: Step, call: Call, whole: bool) -> Iterator[Diagnostic]:
+    assert call.script and call.target is not None
+    parser = facts(skill.root, call.script).script.interface
+    if not parser or call.argv[0] == "xargs":
+        return
+    words = call.argv[call.target + 1 :]
+    counted = whole and not any(index > call.target for index in call.dynamic) and "[" not in step.command
+    for misuse in misuses(parser, words, counted):
+        line = document.line_of(misuse.word, call.line, step.end_line)
+        severity: Severity = "warning" if misuse.code in UNSURE else "error"
+        message = f"{call.script} {misuse.problem}"
+        yield Diagnostic(misuse.code, severity, document.file, line, message, misuse.hint, misuse.word)
+
+
+def _execution(skill: Skill, document: Document, call: Call) -> Iterator[Diagnostic]:
+    """A script that is run by its own name needs the exec bit and a sound shebang."""
+    assert call.script
+    if call.target != 0 and not (call.target == 1 and call.argv[0] in ("sudo", "exec", "time", "nohup")):
+        return
+    path, word = skill.root / call.script, call.argv[call.target or 0]
+    found = facts(skill.root, call.script)
+    if not os.path.isfile(path) or "/" not in word:
+        return
+    made = re.search(rf"chmod\b.*(?:{re.escape(path.name)}|\*)", skill.text)
+    if not path.stat().st_mode & 0o100 and not made:
+        message = f"{call.script} is run directly, but is not executable"
+        hint = f"chmod +x {call.script}, or `solo validate --fix`"
+        yield Diagnostic("not-executable", "error", document.file, call.line, message, hint, word)
+    if not found.shebang and path.suffix in (".py", ".js", ".mjs", ".rb", ".pl"):
+        message = f"{call.script} is run directly, but has no shebang"
+        hint = "add a first line such as #!/usr/bin/env python3, or name the interpreter in the command"
+        yield Diagnostic("no-shebang", "error", document.file, call.line, message, hint, word)
+    for fault in found.diagnostics:
+        if fault.code in ("crlf-script", "script-bom") and fault.severity != "error":
+            yield Diagnostic(fault.code, "error", fault.file, fault.line, fault.message, fault.hint)

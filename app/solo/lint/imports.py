@@ -1,0 +1,72 @@
+"""Packages that a script imports, and that nothing tells the user to install."""
+
+import re
+from collections.abc import Iterator, Mapping
+
+from solo.lint.bundled import SPECIMEN, Facts
+from solo.lint.files import read_text
+from solo.skill.model import Diagnostic, Skill
+
+MANIFEST = re.compile(
+    r"(?:^|/)(?:[\w.-]*requirements[\w.-]*\.(?:txt|in)|pyproject\.toml|package\.json|Pipfile|setup\.\w+"
+    r"|environment\.ya?ml)$"
+)
+# An install command, a sentence about what is needed, or a whole section on it.
+DECLARES = re.compile(
+    r"^#+ [^\n]*(?:depend|requirement|prerequisite|install|set ?up|依赖|安装|环境)(?s:.*?)(?=^## |\Z)"
+    r"|^# /// script(?s:.*?)(?=^# ///$|\Z)"
+    r"|(?:install|\b(?:uv|poetry|yarn|pnpm) add|npm i\b|--with|\brequire[sdm]|\bdependenc|依赖|安装)(?:\\\n|\n\s*- |.)*",
+    re.I | re.M,
+)
+# Import names that are not part of the name to install.
+DISTRIBUTIONS = {
+    "PIL": "pillow",
+    "cv2": "opencv",
+    "bs4": "beautifulsoup",
+    "sklearn": "scikit-learn",
+    "skimage": "scikit-image",
+    "skbio": "scikit-bio",
+    "fitz": "pymupdf",
+    "Bio": "biopython",
+    "Crypto": "pycryptodome",
+    "git": "gitpython",
+    "googleapiclient": "google-api-python-client",
+    "mpl_toolkits": "matplotlib",
+    "pkg_resources": "setuptools",
+}
+
+
+def undeclared_imports(skill: Skill, scripts: Mapping[str, Facts]) -> Iterator[Diagnostic]:
+    wanted: dict[str, tuple[str, int]] = {}
+    for file, found in scripts.items():
+        if not SPECIMEN.search(file) and not file.rpartition("/")[2].startswith(("test_", "conftest")):
+            wanted = {module: (file, line) for module, line in found.script.imports.items()} | wanted
+    own = {part.partition(".")[0] for file in skill.files for part in file.split("/")} if wanted else set()
+    wanted = {module: place for module, place in wanted.items() if module not in own}
+    if not wanted:
+        return
+    declared = _declarations(skill, {file for file, _ in wanted.values()})
+    for module, (file, line) in wanted.items():
+        package = DISTRIBUTIONS.get(module, module)
+        if not any(_normal(name) in declared for name in (module, package)):
+            where = "requirements.txt" if file.endswith(".py") else "package.json"
+            message = f"{file} imports {module}, which nothing in the skill declares"
+            hint = f"list its package in {where}, or say in SKILL.md how to install it"
+            yield Diagnostic("undeclared-import", "warning", file, line, message, hint, module)
+
+
+def _declarations(skill: Skill, scripts: set[str]) -> str:
+    manifests = [read_text(skill.root / file) for file in skill.files if MANIFEST.search(file)]
+    guides = [file for file in skill.files if re.search(r"(?:readme|install|setup)[^/]*$", file, re.I)]
+    prose = [skill.body, *(read_text(skill.root / file) for file in [*guides, *scripts])]
+    fields = [
+        str(skill.frontmatter.get(key, ""))
+        for key in ("compatibility", "metadata", "requires", "dependencies")
+    ]
+    return _normal(
+        "\n".join([*manifests, *fields, *(line for text in prose for line in DECLARES.findall(text))])
+    )
+
+
+def _normal(text: str) -> str:
+    return text.lower().replace("_", "-")

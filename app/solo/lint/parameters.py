@@ -1,0 +1,61 @@
+"""Holds a tool skill's parameter table to its script's argparse definition."""
+
+from collections.abc import Iterator
+
+from solo.lint.bundled import facts
+from solo.lint.interface import Argument
+from solo.lint.usage import lookup
+from solo.skill.model import Diagnostic, Input, Severity, Skill
+from solo.skill.template import Flag
+
+KINDS = {"int": ("integer",), "float": ("integer", "number")}
+
+
+def check_parameters(skill: Skill) -> Iterator[Diagnostic]:
+    parser = facts(skill.root, skill.entry).script.interface if skill.entry else None
+    if not parser or parser.open or parser.commands or not (template := skill.steps[0].template):
+        return
+    first, lines = skill.steps[0].line or 1, skill.text.split("\n")
+    covered = set()
+
+    def mismatch(severity: Severity, name: str, problem: str) -> Diagnostic:
+        rows = enumerate(lines[first - 1 :], first)
+        line = next((n for n, row in rows if name in row.strip("| ").partition("|")[0]), first)
+        hint = "change the table or the script, so that they agree"
+        return Diagnostic(
+            "parameter-mismatch", severity, skill.file, line, f"{skill.entry} {problem}", hint, name
+        )
+
+    for flag in (part for part in template.parts if isinstance(part, Flag)):
+        name, found = flag.input.name, lookup(parser, flag.flag)
+        covered |= set(found)
+        if len(found) == 1:
+            for severity, problem in _differences(flag.input, flag.flag, found[0]):
+                yield mismatch(severity, name, problem)
+        elif same := [each for each in parser.positionals if each.names[0].replace("-", "_") == name]:
+            covered |= set(same)
+            yield mismatch(
+                "warning", name, f"takes {name} by position, but the table passes it as {flag.flag}"
+            )
+        else:
+            yield mismatch("error", name, f"has no {flag.flag}, which the parameter table lists")
+    for argument in parser.arguments:
+        name = max(argument.names, key=len)
+        if argument not in covered and name != "--help":
+            verb = "requires" if argument.required else "accepts"
+            yield mismatch(
+                "error" if argument.required else "note", name, f"{verb} {name}, which the table lacks"
+            )
+
+
+def _differences(input: Input, flag: str, argument: Argument) -> Iterator[tuple[Severity, str]]:
+    if argument.required and not input.required:
+        yield "error", f"requires {flag}, which the table calls optional"
+    elif input.required and not argument.required:
+        yield "note", f"does not require {flag}, though the table does"
+    if (input.kind == "switch") != (argument.most == 0):
+        yield "error", f"takes {'no' if argument.most == 0 else 'a'} value for {flag}, unlike the table"
+    elif argument.type in KINDS and input.kind not in (*KINDS[argument.type], "choice"):
+        yield "warning", f"reads {flag} as {argument.type}, but the table allows other values"
+    if argument.choices and (refused := [each for each in input.choices if each not in argument.choices]):
+        yield "error", f"does not accept {', '.join(refused)} for {flag}"

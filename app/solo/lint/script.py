@@ -1,0 +1,40 @@
+"""What is known about one bundled script, whatever its language."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
+
+from solo.lint.interface import Parser
+
+if TYPE_CHECKING:
+    from tree_sitter import Node
+
+
+@dataclass(frozen=True)
+class Fault:
+    line: int
+    message: str
+    certain: bool = True
+
+
+@dataclass(frozen=True)
+class Script:
+    fault: Fault | None = None  # its first syntax error
+    imports: Mapping[str, int] = field(
+        default_factory=dict
+    )  # packages it cannot run without, and their lines
+    interface: Parser | None = None
+
+
+def first_error(node: "Node") -> "Node | None":
+    if not node.has_error:
+        return None
+    while not node.is_error and (child := next((c for c in node.children if c.has_error), None)):
+        node = child
+    return node
+
+
+def fault_at(node: "Node", certain: bool) -> Fault:
+    if node.is_missing and node.parent:
+        return Fault(node.parent.start_point.row + 1, f"`{node.type}` is missing", certain)
+    return Fault(node.start_point.row + 1, "what starts here is incomplete or out of place", certain)

@@ -1,0 +1,75 @@
+"""Checks many skills, on every processor, and then against each other."""
+
+import os
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from solo.lint.check import Report, check
+from solo.lint.collection import Member, between
+from solo.lint.suppress import ignores
+from solo.lint.view import estimate_tokens
+from solo.skill.load import load_skill
+from solo.skill.model import Diagnostic, Skill
+
+# Starting a process costs about as much as checking this many skills.
+SKILLS_PER_PROCESS = 8
+
+
+@dataclass(frozen=True)
+class Result:
+    root: Path
+    member: Member
+    version: str | None
+    author: str | None
+    tokens: int  # of the body
+    report: Report
+
+
+def survey(roots: Sequence[Path], probe: Callable[[Skill], list[Diagnostic]] | None = None) -> list[Result]:
+    processes = min(os.cpu_count() or 1, len(roots) // SKILLS_PER_PROCESS)
+    if probe or processes < 2:
+        return [_examine(root, probe) for root in roots]
+    import multiprocessing
+    import signal
+
+    with multiprocessing.Pool(processes, signal.signal, (signal.SIGINT, signal.SIG_IGN)) as pool:
+        return pool.map(_examine, roots, chunksize=4)
+
+
+def compared(results: Sequence[Result]) -> list[Result]:
+    """The results, with the faults between the skills added."""
+    found = list(results)
+    for index, d in between([result.member for result in results]):
+        result = found[index]
+        report = replace(result.report, diagnostics=(d, *result.report.diagnostics))
+        found[index] = replace(result, report=report.without(ignores(result.root, d.file)))
+    return found
+
+
+def shown_path(path: Path) -> str:
+    return str(path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path)
+
+
+def _examine(root: Path, probe: Callable[[Skill], list[Diagnostic]] | None = None) -> Result:
+    skill = load_skill(root)
+    lines = skill.key_lines
+    member = Member(
+        shown_path(root),
+        skill.file,
+        skill.name,
+        skill.description,
+        lines.get("name"),
+        lines.get("description"),
+    )
+    metadata = skill.frontmatter.get("metadata")
+    author = skill.frontmatter.get("author") or (isinstance(metadata, dict) and metadata.get("author"))
+    report = check(skill, probe(skill) if probe else None)
+    return Result(
+        root,
+        member,
+        skill.version,
+        author if isinstance(author, str) else None,
+        estimate_tokens(skill.body),
+        report,
+    )

@@ -1,0 +1,110 @@
+"""Walks a documented command's words through a script's parser, as argparse would."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from solo.lint.interface import Argument, Parser
+
+FLAG = re.compile(r"--?[A-Za-z][\w-]*(?==|$)")
+# A placeholder or a variable may stand for any value.
+LITERAL = re.compile(r"[a-z0-9][\w.+-]*|[A-Z][a-z][\w-]*", re.ASCII)
+
+
+@dataclass(frozen=True)
+class Misuse:
+    code: str
+    word: str
+    problem: str  # follows the script's name
+    hint: str | None = None
+
+
+def misuses(parser: Parser, words: Sequence[str], whole: bool) -> Iterator[Misuse]:
+    """`whole` says that the words are all there is, one for one, so that they can be counted."""
+    seen: set[Argument] = set()
+    values = index = 0
+    lost = False  # after an unknown flag, there is no telling which words are its values
+    while index < len(words) and words[index] != "--" and not parser.open:
+        word = words[index]
+        index += 1
+        if flag := FLAG.match(word):
+            found = lookup(parser, flag[0])
+            if len(found) != 1:
+                yield _unknown(parser, flag[0], found)
+                lost = True
+            argument = found[0] if len(found) == 1 else Argument((word,), 0, 1)
+            seen.add(argument)
+            joined = "=" in word or not any(name.startswith(word) for name in argument.names)
+            taken = [] if joined else _values(words[index:], argument.most)
+            index += len(taken)
+            for value in word.split("=", 1)[1:] or taken:
+                yield from _choice(argument, value)
+        elif (parser.commands or parser.open_commands) and values >= len(parser.positionals):
+            if word in parser.commands:
+                rest = misuses(parser.commands[word], words[index:], whole)
+                yield from (_in_command(parser, word, misuse) for misuse in rest)
+            elif not lost and not parser.open_commands and LITERAL.fullmatch(word):
+                hint = f"it has {', '.join(parser.commands)}"
+                yield Misuse("unknown-subcommand", word, f"has no subcommand {word}", hint)
+            return
+        else:
+            before = parser.positionals[: values + 1]
+            if whole and not lost and len(before) > values and all(argument.most == 1 for argument in before):
+                yield from _choice(before[-1], word)
+            values += 1
+    if whole and not lost and not parser.open and "--" not in words:
+        yield from _counts(parser, seen, values)
+
+
+def lookup(parser: Parser, flag: str) -> list[Argument]:
+    flags = parser.flags
+    if flag in flags:
+        return [flags[flag]]
+    if not flag.startswith("--") and flag[:2] in flags:  # -vv, or -n5
+        return [flags[flag[:2]]]
+    return list({a: None for name, a in flags.items() if parser.abbreviates and name.startswith(flag)})
+
+
+def _values(words: Sequence[str], most: int | None) -> Sequence[str]:
+    end = next((index for index, word in enumerate(words) if FLAG.match(word)), len(words))
+    return words[:end][:most]
+
+
+def _unknown(parser: Parser, flag: str, found: list[Argument]) -> Misuse:
+    accepted = [max(a.names, key=len) for a in found or parser.flags.values() if "--help" not in a.names]
+    listed = ", ".join(dict.fromkeys(accepted))
+    if found:
+        return Misuse("unknown-flag", flag, f"has no {flag}", f"it could be short for {listed}")
+    return Misuse("unknown-flag", flag, f"has no {flag}", f"it accepts {listed or 'no flags'}")
+
+
+def _in_command(parser: Parser, command: str, misuse: Misuse) -> Misuse:
+    misplaced = misuse.code == "unknown-flag" and misuse.word in parser.flags
+    hint = f"put {misuse.word} before {command}" if misplaced else misuse.hint
+    return Misuse(misuse.code, misuse.word, f"{command} {misuse.problem}", hint)
+
+
+def _choice(argument: Argument, value: str) -> Iterator[Misuse]:
+    if argument.choices and value not in argument.choices and LITERAL.fullmatch(value):
+        name = max(argument.names, key=len)
+        hint = f"it accepts {', '.join(argument.choices)}"
+        yield Misuse("invalid-choice", value, f"does not accept {value} for {name}", hint)
+
+
+def _counts(parser: Parser, seen: set[Argument], values: int) -> Iterator[Misuse]:
+    if any(
+        argument.least == argument.most == 0 and argument.names[-1] in ("--help", "--version")
+        for argument in seen
+    ):
+        return
+    missing = [max(a.names, key=len) for a in parser.arguments if a.is_flag and a.required and a not in seen]
+    left = values
+    for argument in parser.positionals:
+        left -= argument.least
+        if left < 0 and argument.required:
+            missing.append(argument.names[0])
+    if missing:
+        yield Misuse("missing-argument", "", f"requires {', '.join(missing)}")
+    room = [argument.most for argument in parser.positionals]
+    if None not in room and values > (most := sum(filter(None, room))):
+        yield Misuse("extra-argument", "", f"takes {most} positional arguments, and is given {values}")
