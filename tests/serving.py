@@ -128,7 +128,7 @@ def serve(tmp_path):
 
 @pytest.fixture(scope="module")
 def browser():
-    # Not for the whole session: Playwright keeps an event loop running, which would break asyncio.run elsewhere.
+    # One per module: Playwright keeps an event loop running, which would break asyncio.run elsewhere.
     from playwright.sync_api import expect, sync_playwright
 
     expect.set_options(timeout=PATIENCE * 500)
@@ -144,7 +144,7 @@ def browser():
 
 @pytest.fixture
 def page(serve, browser):
-    """Fails the test on a request to another host, or a console error that `page.expected_errors` does not match."""
+    """Fails the test on a request to another host, or a console error not in `page.expected_errors`."""
     context = browser.new_context(
         viewport={"width": 1200, "height": 800}, permissions=["clipboard-read", "clipboard-write"]
     )

@@ -1,0 +1,60 @@
+"""Routes that read the current state."""
+
+import asyncio
+
+from fastapi import APIRouter, Request, Response
+
+from solo.web.deps import FeedDep, LiveDep
+from solo.web.events import state_events
+from solo.web.replies import reply, stream
+
+router = APIRouter()
+
+
+@router.get("/healthz")
+async def health() -> Response:
+    return reply({"status": "ok"})
+
+
+@router.get("/api/state")
+def state(live: LiveDep) -> Response:
+    return reply(live.document())
+
+
+@router.get("/api/events")
+async def events(feed: FeedDep) -> Response:
+    return stream(state_events(feed))
+
+
+@router.get("/debug/skill")
+def metadata(live: LiveDep) -> Response:
+    skill = live.runner.skill
+    parsed = {
+        "name": skill.name,
+        "description": skill.description,
+        "version": skill.version,
+        "path": skill.root,
+        "contract": skill.contract,
+        "frontmatter": skill.frontmatter,
+        "requirements": [vars(requirement) for requirement in skill.requirements],
+        "parameters": skill.parameters,
+        "model": skill.model and vars(skill.model),
+        "steps": [vars(step) for step in skill.steps],
+        "files": sorted(skill.files),
+        "diagnostics": [vars(diagnostic) for diagnostic in skill.diagnostics],
+    }
+    return reply({**skill.frontmatter, **parsed})
+
+
+@router.get("/metrics")
+async def metrics(request: Request, live: LiveDep) -> Response:
+    from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4
+
+    from solo.web.metrics import Metrics
+
+    app, skill = request.app.state, live.runner.skill
+    if not hasattr(app, "metrics"):
+        app.metrics = Metrics(live.runner.history, skill.root, app.started_at)
+    return Response(
+        await asyncio.to_thread(app.metrics.scrape, skill.name), media_type=CONTENT_TYPE_PLAIN_0_0_4
+    )
