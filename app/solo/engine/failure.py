@@ -3,16 +3,18 @@
 import os
 import re
 import shlex
-from collections.abc import Mapping, Sequence
+import shutil
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import pairwise
 from pathlib import Path
 
 from solo.sandbox.request import Ending
 from solo.skill.model import Skill, Step
 
 _LINES, _WIDTH = 80, 1000  # how much of the output is searched for a cause
-_SCRIPT_BYTES = 1 << 18
+_WORDS, _SCRIPT_BYTES = 200, 1 << 18  # and how much of the command and its scripts
 
 _EXCEPTION = re.compile(r"(?:Uncaught )?[\w.]*(?:Error|Exception)(?: \[\w+\])?(?::|$)|Exception in thread")
 _TELLING = re.compile(
@@ -24,6 +26,13 @@ _NOISE = re.compile(
     r"at .*[:(]|Node\.js v\d|[\W_]*$|Try '.*' for|(?i:warning\b|hint:|note:|\[notice\])|make\S*: \*\*\*"
     r"|npm (?:error|ERR!)(?: (?:A complete|Log files|You can rerun|code |errno |syscall | ).*)?$"
 )
+
+
+@dataclass(frozen=True)
+class Hint:
+    code: str
+    text: str
+    variable: str | None = None  # the one to pass
 
 
 @dataclass(frozen=True)
@@ -59,7 +68,10 @@ class Failure:
             words = list(lexer)
         except ValueError:  # a here-document need not balance its quotes
             words = self.command[:10_000].split()
-        return [re.sub(r"\$\{?(\w+)\}?", lambda name: self.env.get(name[1], name[0]), word) for word in words]
+        return [
+            re.sub(r"\$\{?(\w+)\}?", lambda name: self.env.get(name[1], name[0]), word)
+            for word in words[:_WORDS]
+        ]
 
     @cached_property
     def scripts(self) -> dict[Path, str]:
@@ -79,7 +91,22 @@ class Failure:
         return texts
 
     def path(self, word: str) -> Path:
-        return Path(os.path.normpath(self.cwd / word))
+        """A relative path counts from where the command's last `cd` led, unless only the start has it."""
+        folder = self.cwd.joinpath(*(to for verb, to in pairwise(self.words) if verb == "cd"))
+        path, from_start = (Path(os.path.normpath(each / word)) for each in (folder, self.cwd))
+        return from_start if os.path.exists(from_start) and not os.path.exists(path) else path
+
+    def paths(self, pattern: str) -> Iterator[Path]:
+        """What looks like a path on the lines that match: quoted text, or else bare words."""
+        for line in reversed(self.lines):
+            if re.search(pattern, line):
+                message = re.sub(r"^\S+: (?:(?:line )?\d+: )?(?=.*: )", "", line)  # without who is speaking
+                quoted = re.findall(r"""(?<!\w)['"‘`]([^'"’`]+)['"’`]""", message)
+                bare = re.findall(r"(?<!\S)/[^:]+(?=: )|[^\s:]*[./][^\s:,)]*\w|[^\s:]+(?=: )", message)
+                yield from map(self.path, quoted or bare)
+
+    def which(self, program: str) -> str | None:
+        return shutil.which(program, path=self.env.get("PATH"))
 
     def name(self, path: Path) -> str:
         """A file in the workspace goes by its name in the author's folder."""
@@ -90,6 +117,7 @@ class Failure:
 
 
 def error_line(output: str) -> str | None:
+    output = re.sub(r"\n +(?:cause:|Caused by:|[├╰]─▶) ", ": ", output)  # uv's first line alone names nothing
     lines = [line[:_WIDTH] for line in output.split("\n") if line.strip()]
     telling = [line for line in lines if not _NOISE.match(line.strip())]
     found = (

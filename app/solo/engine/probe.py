@@ -80,7 +80,7 @@ class Probe:
             self._answers[program] = key, self._ask(program, env, pins)
         code, text = self._answers[program][1]
         found = re.search(r"(?<![\d.])\d+(?:\.\d+)+", text) or re.search(
-            r"(?i)(?<=version )\d+|(?<=\bv)\d+", text
+            r'(?i)(?:(?<=version )|(?<=version ")|(?<=\bv))\d+', text
         )
         if found and code == 0:
             return found[0], None
