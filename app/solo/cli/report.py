@@ -15,11 +15,13 @@ from solo.engine.options import Options
 from solo.engine.outcome import shown_path
 from solo.engine.products import made
 from solo.engine.runner import Runner
+from solo.engine.verdict import rows, verdict
 from solo.history.records import Run
 from solo.secrets import mask
 from solo.skill.resolve import Resolved
 
 COLOURS = {"passed": "green", "failed": "red"}
+LISTED_ERRORS = 3
 LISTED_FILES = 20
 
 
@@ -29,7 +31,7 @@ def opened(root: Path, options: Options, as_json: bool, run: Run | None = None) 
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     with Runner(root, options, None if as_json else Printer(stream_output=True), run=run) as runner:
         check_values(runner, options)
-        if not as_json:
+        if not as_json and not run:  # a replay repeats nothing that its run has said
             print_problems(runner)
         try:
             if options.install and not runner.state.revision.python:
@@ -52,9 +54,11 @@ def check_values(runner: Runner, options: Options) -> None:
 
 def print_problems(runner: Runner) -> None:
     revision = runner.state.revision
-    for diagnostic in revision.report.diagnostics:
-        if diagnostic.severity == "error":
-            click.echo(mask(format_diagnostic(runner.root, diagnostic), revision.secrets) + "\n", err=True)
+    errors = [each for each in revision.report.diagnostics if each.severity == "error"]
+    for diagnostic in errors[:LISTED_ERRORS]:
+        click.echo(mask(format_diagnostic(runner.root, diagnostic), revision.secrets) + "\n", err=True)
+    if errors[LISTED_ERRORS:]:
+        click.echo(f"`solo validate` lists {len(errors) - LISTED_ERRORS} more errors.\n", err=True)
     for notice in revision.notices:
         click.echo(f"note: {notice}", err=True)
 
@@ -67,14 +71,14 @@ def flags_needed(resolved: Resolved) -> str:
 
 def print_verdict(runner: Runner, as_json: bool) -> str:
     """Returns the run's status."""
-    document = runner.document()
-    status: str = document["status"]
+    state = runner.state
+    status, _, summary = verdict(state, rows(state))
     if as_json:
-        print_json(document)
+        print_json(runner.document())
         return status
-    if document["problem"]:
-        click.echo(one_line(document["problem"], 1000), err=True)
-    click.echo(f"\n{click.style(status, fg=COLOURS.get(status, 'yellow'), bold=True)}: {document['summary']}")
+    if problem := state.revision.problem or state.ending.problem:
+        click.echo(one_line(problem, 1000), err=True)
+    click.echo(f"\n{click.style(status, fg=COLOURS.get(status, 'yellow'), bold=True)}: {summary}")
     for plan in runner.state.revision.plans:
         if plan.step.key in runner.state.skipped and (flags := flags_needed(plan.resolved)):
             click.echo(

@@ -8,6 +8,7 @@ import click
 from solo.cli.options import run_options, step_arguments
 from solo.cli.replay import ask_for_secrets
 from solo.engine import launch
+from solo.engine.checks import probe
 from solo.engine.environment import values_of
 from solo.engine.options import Options
 from solo.engine.resume import last_run
@@ -32,7 +33,7 @@ def command(root: Path, id: str, options: Options) -> int:
         plan, workspace = runner.plan(id), runner.lane.workspace
         ask_for_secrets(runner)
         runner.admit("shell")
-        runner.probe(runner.lane)
+        probe(runner, runner.lane)
         row = next(row for row in rows(runner.state) if row.plan is plan)
         try:
             files = launch.starting_files(runner, row.trail)

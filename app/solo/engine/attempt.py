@@ -4,9 +4,10 @@ import os
 import time
 from collections.abc import Iterable
 from dataclasses import replace
+from functools import cached_property
 
 from solo.engine import launch, plan
-from solo.engine.environment import layer, values_of
+from solo.engine.environment import Layer, layer, values_of
 from solo.engine.lane import Lane
 from solo.engine.outcome import with_changes, with_hint, with_outcome, with_output
 from solo.engine.recording import recording
@@ -49,13 +50,14 @@ class Attempter:
         session = self._session
         attempt = session.history.add(self._describe(cause))
         session.emit(Attempted(attempt))
-        ended = replace(attempt, status="cancelled")
+        ended = None
         try:
             ended = self._execute(attempt)
         except (SoloError, OSError) as error:
             ended = replace(attempt, status="failed", error_line=str(error), notes=(f"solo failed: {error}",))
             self._lane.untouched = False
         finally:
+            ended = ended or replace(attempt, status="cancelled")
             try:
                 session.history.update(ended)
             finally:
@@ -76,8 +78,7 @@ class Attempter:
         with recording(
             revision.skill, step, options, previous, attempt.recording, network=calls_out, secrets=secrets
         ) as recorder:
-            variables = launch.environment(self._state, workspace, step, self._network)
-            variables |= layer(recorder.env, "model recorder")
+            variables = self._variables | layer(recorder.env, "model recorder")
             name, program = launch.shell(step)
             command, env = self.resolved.command, values_of(variables)
             if (
@@ -142,7 +143,7 @@ class Attempter:
             shell=launch.shell(step)[0],
             working_dir=step.working_dir,
             timeout=step.timeout,
-            environment=self._shown(launch.environment(self._state, workspace, step, self._network).values()),
+            environment=self._shown(self._variables.values()),
             network=self._network or not confined,
             confined=confined,
             folder=str(session.folder),
@@ -154,6 +155,10 @@ class Attempter:
             missing=trail.missing,
             notes=(*notes, *([] if confined else ["not confined"])),
         )
+
+    @cached_property
+    def _variables(self) -> Layer:
+        return launch.environment(self._state, self._lane.workspace, self._plan.step, self._network)
 
     def _shown(self, variables: Iterable[Variable]) -> tuple[Variable, ...]:
         secrets = self._revision.secrets

@@ -39,6 +39,10 @@ class Lane:
     def prober(self) -> Prober:
         return Prober(self.sandbox, self.folder)
 
+    def open(self) -> None:
+        """Starts both parts now, before several threads can race to."""
+        _ = self.sandbox, self.workspace
+
     def reset(self) -> None:
         self.stopping = self.interrupted = self.untouched = False
 

@@ -1,6 +1,7 @@
 """The files, environment and sandbox policy that a step starts with."""
 
 import functools
+import os
 import shutil
 import sys
 from pathlib import Path
@@ -75,13 +76,14 @@ def shell(step: Step) -> tuple[str, str]:
 
 
 def cache_folder() -> Path:
-    return _made(state_folder() / "cache")
-
-
-_find = functools.cache(shutil.which)
+    return _cache_folder(os.environ.get("SOLO_HOME"))
 
 
 @functools.cache
-def _made(folder: Path) -> Path:
+def _cache_folder(_home: str | None) -> Path:
+    folder = state_folder() / "cache"
     folder.mkdir(exist_ok=True)
     return folder
+
+
+_find = functools.cache(shutil.which)

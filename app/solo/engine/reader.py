@@ -59,7 +59,11 @@ class Reader:
                 and passed_layer(options) == previous.passed
                 and options == previous.options
             ):
-                return previous if source is previous.source else replace(previous, source=source)
+                # A tool may have been installed since, which no watched file shows.
+                waiting = fresh and any(plan.resolved.readiness == "needs_tool" for plan in previous.plans)
+                return (
+                    replace(previous, source=source) if waiting or source is not previous.source else previous
+                )
             return self._read(options, previous, fresh, scanned=(source, watched))
         except SoloError as error:
             if options != previous.options:

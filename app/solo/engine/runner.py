@@ -8,21 +8,17 @@ from dataclasses import replace
 
 from solo.engine import install, resume
 from solo.engine.attempt import Attempter
+from solo.engine.checks import Halt, probe, require
 from solo.engine.environment import unset, values_of
-from solo.engine.lane import Lane
-from solo.engine.plan import ADDED, CONTRACT, Intent, Plan, Trail, walk
+from solo.engine.plan import ADDED, CONTRACT, Intent, Plan, walk
 from solo.engine.session import Session
-from solo.engine.state import JobFinished, JobStarted, Probed, Reloaded, RunStarted, Skipped
+from solo.engine.state import JobFinished, JobStarted, Reloaded, RunStarted, Skipped
 from solo.errors import SoloError
 from solo.history import control
 from solo.history.records import Attempt, Purpose
 from solo.secrets import mask
 from solo.skill.model import Step
 from solo.workspace.rebase import Conflict
-
-
-class Halt(Exception):
-    """Ends a job early. With a message, it fails the run for a reason that no step's result shows."""
 
 
 class Runner(Session):
@@ -33,8 +29,7 @@ class Runner(Session):
         self.use(self.given)
         with self.job(cause):
             self._new_run("main")
-            if not self.check(cause, self.lane, network):
-                raise Halt
+            require(self, self.lane, cause, network)
             self._walk(self._span(), Intent(cause, network, paid))
             if not any(plan.step.key in self.state.results for plan in self._span()):
                 raise Halt(_nothing_ready(self.state.revision.plans))
@@ -44,26 +39,25 @@ class Runner(Session):
         plans = [self.filled(id) for id in ids]
         with self.job(cause):
             self._new_run("steps")
-            self.probe(self.lane)
+            probe(self, self.lane)
             self._walk(plans, Intent(cause, network, paid=network), named=plans)
 
     def replay(self, id: str, cause: str, live: bool = False) -> None:
         plan = self.filled(id)
         with self.job(cause):
-            self.probe(self.lane)
+            probe(self, self.lane)
             self._walk([plan], Intent(cause, live=live), named=[plan])
 
     def run_from(self, id: str, cause: str) -> None:
         plan = self.filled(id)
         with self.job(cause):
-            self.probe(self.lane)
+            probe(self, self.lane)
             self._walk(self._span(first=plan), Intent(cause), named=[plan])
 
     def run_to(self, id: str, cause: str) -> None:
         plan = self.filled(id)
         with self.job(cause):
-            if not self.check(cause, self.lane, network=True):
-                raise Halt
+            require(self, self.check_lane, cause, network=True)
             self._walk(self._span(resume.before(self.state, plan), plan), Intent(cause), named=[plan])
 
     def resume(self, edited: set[str], cause: str) -> None:
@@ -73,8 +67,7 @@ class Runner(Session):
             self.check(cause)
             return
         with self.job(cause):
-            if not self.check(cause, network=True):
-                raise Halt
+            require(self, self.check_lane, cause, network=True)
             if not self.lane.stopping:
                 edited.clear()
             self._walk(self._span(first), Intent(cause, paid=False))
@@ -107,31 +100,17 @@ class Runner(Session):
             )
             self.emit(Reloaded(replace(self.state.revision, python=python)))
 
-    def check(self, cause: str, lane: Lane | None = None, network: bool | None = None) -> bool:
-        """Probes the requirements and runs the pre-checks. Returns whether a run may go on."""
-        revision, lane = self.state.revision, lane or self.check_lane
-        checks = [plan for plan in revision.plans if plan.step.kind == "pre"]
-        unmet = self.probe(lane if checks or self.skill.requirements else self.lane)
-        if revision.problem or (unmet and self.skill.contract):
-            if self.state.activity:
-                raise Halt(unmet)
-            return False
-        if network is None:
-            if checks and control.is_disabled(self.history, self.skill.name):
-                return False
-            network = bool(checks) and self.history.last_run(self.root, "main", resume.OWN) is not None
-        intent = Intent(cause, network, paid=False)
-        return all(
-            not lane.stopping and Attempter(self, lane, plan, Trail(), intent).run().status == "passed"
-            for plan in checks
-        )
+    def check(self, cause: str) -> None:
+        """What a start or a save does: probes the requirements and runs the pre-checks, beside any job."""
+        allowed = not self.state.revision.problem and not control.is_disabled(self.history, self.skill.name)
+        # The user has not vouched for a skill that they have never run.
+        network = any(self.history.last_run(self.root, purpose, resume.OWN) for purpose in ("main", "steps"))
+        with suppress(Halt):
+            require(self, self.check_lane, cause, network, pre_checks=allowed)
 
     def report(self, problem: str) -> None:
-        if (
-            not self.state.activity
-            and problem != self.state.ending.problem
-            and not self.state.ending.cancelled
-        ):
+        """Shows a failure that no job has shown."""
+        if not self.state.activity and self.state.ending == JobFinished():
             self.emit(JobFinished(problem=mask(problem, self.secrets)))
 
     def stop(self) -> None:
@@ -147,6 +126,7 @@ class Runner(Session):
             return
         self.admit(cause)
         self.lane.reset()
+        self.check_lane.reset()
         self.emit(JobStarted(activity))
         ending = JobFinished()
         try:
@@ -163,7 +143,7 @@ class Runner(Session):
             self.lane.interrupted = self.lane.stopping = True
         finally:
             self.emit(JobFinished(cancelled=True) if self.lane.stopping else ending)
-        if self.lane.interrupted:
+        if self.lane.interrupted or self.check_lane.interrupted:
             raise KeyboardInterrupt
 
     def admit(self, cause: str) -> None:
@@ -188,19 +168,6 @@ class Runner(Session):
         self.record_run(purpose)
         self.emit(RunStarted())
 
-    def probe(self, lane: Lane) -> str:
-        """Returns what is unmet, in words."""
-        revision = self.state.revision
-        requirements = revision.skill.requirements
-        findings = (
-            lane.prober.check(requirements, values_of(revision.shell | revision.passed), revision.project)
-            if requirements
-            else ()
-        )
-        if (findings, lane.sandbox.confined) != (self.state.findings, self.state.confined):
-            self.emit(Probed(revision.number, findings, lane.sandbox.confined))
-        return mask(" ".join(finding.message for finding in findings if not finding.met), self.secrets)
-
     def _set_added(self, steps: Iterable[Step]) -> None:
         self.emit(Reloaded(replace(self.state.revision, added=tuple(steps))))
         self.record_run()
@@ -209,11 +176,10 @@ class Runner(Session):
         """The steps and post-checks from one to another. Added steps span only their own kind."""
         anchor = last or first
         kinds = (anchor.step.kind,) if anchor and anchor.step.kind in ADDED else resume.OWN
-        plans = list(self.state.revision.plans)
-        keys = [plan.step.key for plan in plans]
-        plans = plans[
-            keys.index(first.step.key) if first else 0 : keys.index(last.step.key) + 1 if last else None
-        ]
+        keys = [plan.step.key for plan in self.state.revision.plans]
+        start = keys.index(first.step.key) if first else 0
+        end = keys.index(last.step.key) + 1 if last else None
+        plans = self.state.revision.plans[start:end]
         return [plan for plan in plans if plan.step.kind in kinds or plan is anchor]
 
     def _walk(self, plans: Iterable[Plan], intent: Intent, named: Iterable[Plan] = ()) -> None:

@@ -53,6 +53,7 @@ class Session:
                 self.folder = skill_folder(root)
             (self.folder / "logs").mkdir(parents=True, exist_ok=True)
             self.store = Store(self.folder / "store")
+            stack.callback(self.store.close)
             self.lane = Lane(self.store, self.folder / "slots", run.slot if run else None)
             # A pre-check on save must neither wait for the run's workspace nor undo its files.
             self.check_lane = Lane(self.store, self.folder / "checks")

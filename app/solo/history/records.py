@@ -3,6 +3,7 @@
 import json
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from functools import lru_cache
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
@@ -80,7 +81,7 @@ class Attempt:
 
     @property
     def log(self) -> Path:
-        return Path(self.folder, "logs", f"{self.id}.log")
+        return _log(self.folder, self.id)
 
     @property
     def recording(self) -> Path:
@@ -95,6 +96,11 @@ class Attempt:
             "environment": [variable._asdict() for variable in self.environment],
             "changes": [change._asdict() for change in self.changes],
         }
+
+
+@lru_cache(maxsize=4)  # a running step's log is named many times, and a path is slow to make
+def _log(folder: str, id: int) -> Path:
+    return Path(folder, "logs", f"{id}.log")
 
 
 def read_attempt(id: int, text: str) -> Attempt:

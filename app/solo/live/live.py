@@ -58,6 +58,7 @@ class Live:
         )
 
     def __enter__(self) -> Self:
+        self.runner.lane.open()
         self._watcher.start()
         if self.runner.options.install and not self.runner.state.revision.python:
             self.submit(lambda runner: runner.install("start"))
@@ -97,40 +98,33 @@ class Live:
 
     def run(self) -> None:
         with self._lock:
+            self._sync(fresh=True, follow=False)
+            self.stop()
             self._edited.clear()
-            self.submit(lambda runner: runner.run(CLICK), Attempted, with_checks=True)
+            self._start(lambda runner: runner.run(CLICK), Attempted).wait()
 
     def replay(self, id: str, live: bool = False) -> None:
-        self._submit_step(id, partial(Runner.replay, live=live))
+        self._start_step(id, partial(Runner.replay, live=live), with_checks=id.startswith("pre-"))
 
     def run_from(self, id: str) -> None:
-        self._submit_step(id, Runner.run_from)
+        self._start_step(id, Runner.run_from, with_checks=id.startswith("pre-"))
 
     def run_to(self, id: str) -> None:
-        self._submit_step(id, Runner.run_to, with_checks=True)
+        self._start_step(id, Runner.run_to, with_checks=True)
 
     def install(self) -> None:
         self.submit(lambda runner: runner.install(CLICK))
 
     def stop(self) -> None:
         with self._lock:
+            self._checks.halt(self.runner.stop)
             self._job.halt(self.runner.stop)
-            self._checks.halt(self.runner.check_lane.stop)
 
-    def submit(
-        self, job: Callable[[Runner], object], until: type = JobStarted, with_checks: bool = False
-    ) -> None:
-        """Starts `job` in place of the running one, on the latest files.
-
-        Returns once the state shows an event of type `until`. A refusal before then is raised here.
-        """
+    def submit(self, job: Callable[[Runner], object]) -> None:
+        """Starts `job` in place of the running one, on the latest files. A refusal is raised here."""
         with self._lock:
-            self._job.halt(self.runner.stop)
             self._sync(fresh=True, follow=False)
-            if with_checks:
-                self._checks.halt(self.runner.check_lane.stop)
-            self.runner.check_lane.stopping &= self._checks.is_alive()
-            self._start(job, until).wait()
+            self._start(job, JobStarted).wait()
 
     def set_auto_run(self, on: bool) -> None:
         self.auto_run = on
@@ -157,17 +151,18 @@ class Live:
             self._sync()
             inputs.apply(self.runner, change)
 
-    def _submit_step(
-        self, id: str, action: Callable[[Runner, str, str], None], with_checks: bool = False
-    ) -> None:
+    def _start_step(self, id: str, action: Callable[[Runner, str, str], None], with_checks: bool) -> None:
         with self._lock:
             self._sync(follow=False)
             self.runner.filled(id)  # a request that will be refused must not stop the running job
-            self.submit(
-                lambda runner: action(runner, id, CLICK), Attempted, with_checks or id.startswith("pre-")
-            )
+            if with_checks:
+                self.stop()
+            self._start(lambda runner: action(runner, id, CLICK), Attempted).wait()
 
     def _start(self, job: Callable[[Runner], object], until: type | None = None) -> Task:
+        # A pre-check that a save began goes on beside the new job.
+        self._job.halt(self.runner.lane.stop if self._checks.is_alive() else self.runner.stop)
+
         def work() -> None:
             job(self.runner)
             self.runner.prune()
