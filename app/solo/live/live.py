@@ -120,11 +120,14 @@ class Live:
             self._checks.halt(self.runner.stop)
             self._job.halt(self.runner.stop)
 
-    def submit(self, job: Callable[[Runner], object]) -> None:
-        """Starts `job` in place of the running one, on the latest files. A refusal is raised here."""
+    def submit(self, job: Callable[[Runner], object], until: type = JobStarted) -> None:
+        """Starts `job` in place of the running one, on the latest files.
+
+        Returns at its first event of type `until`, or at its end. An error before then is raised here.
+        """
         with self._lock:
             self._sync(fresh=True, follow=False)
-            self._start(job, JobStarted).wait()
+            self._start(job, until).wait()
 
     def set_auto_run(self, on: bool) -> None:
         self.auto_run = on
