@@ -2,7 +2,7 @@
 
 import { api, copy, download, send } from "./api.js";
 import { reporting, toast } from "./toast.js";
-import { currentStep, focusForm, go, select } from "./view.js";
+import { currentStep, drawn, go, select } from "./view.js";
 
 export function on(type, selector, handler) {
   const guarded = reporting(handler);
@@ -22,7 +22,11 @@ on("click", "a[href^='?']", (link, event) => {
 
 on("click", "#rows tr", (row) => select(row.dataset.key));
 
-on("click", "[data-fill]", focusForm);
+on("click", "[data-fill]", async () => {
+  await drawn();
+  const fields = [...document.querySelectorAll("[data-input]")];
+  (fields.find((field) => field.ariaRequired === "true") ?? fields[0])?.focus();
+});
 
 on("click", "[data-post]", async (button) => {
   const { post, body, method, then } = button.dataset;

@@ -1,7 +1,7 @@
 // The keyboard. A control names its own key in `aria-keyshortcuts`; the key then clicks it.
 
 import { rowOf } from "./table.js";
-import { currentStep, currentTab, select } from "./view.js";
+import { currentStep, currentTab, drawn } from "./view.js";
 
 const MOVES = { j: "nextElementSibling", k: "previousElementSibling" };
 const ARROWS = { ArrowDown: "j", ArrowUp: "k" };
@@ -10,7 +10,16 @@ function move(direction) {
   const row = rowOf(currentStep())?.[direction];
   if (!row) return;
   if (document.activeElement.closest("#rows")) row.querySelector("a").focus({ preventScroll: true });
-  select(row.dataset.key);
+  row.click();
+}
+
+const controlFor = (key) =>
+  document.querySelector(key === "/" ? "#view input[type=search]" : `[aria-keyshortcuts="${CSS.escape(key)}"]`);
+
+async function press(key) {
+  // After `j`, an `r` must reach the new step's button and not the one still on screen.
+  if (!controlFor(key)?.closest("body > header")) await drawn();
+  controlFor(key)?.[key === "/" ? "focus" : "click"]();
 }
 
 document.addEventListener("keydown", (event) => {
@@ -22,10 +31,8 @@ document.addEventListener("keydown", (event) => {
   }
   // Arrows scroll any other part of the page that has the focus.
   const key = (target.matches("body, #steps *") && ARROWS[event.key]) || event.key;
-  const control = document.querySelector(`[aria-keyshortcuts="${CSS.escape(key)}"]`);
   if (MOVES[key] && currentTab() === "steps") move(MOVES[key]);
-  else if (key === "/") document.querySelector("#view input[type=search]")?.focus();
-  else if (control && !event.repeat) control.click();
+  else if (/^[\w/?]$/.test(key) && !event.repeat) press(key);
   else return;
   event.preventDefault();
 });

@@ -9,6 +9,8 @@ import { toast } from "./toast.js";
 const element = document.getElementById("view");
 let suggested;
 let shown;
+let turns = 0;
+let drawing;
 let loading;
 let waiting = false;
 
@@ -53,22 +55,30 @@ export function markPlace() {
   }
 }
 
-async function load(focusing = false) {
-  markPlace();
-  const mine = (loading = {});
-  const started = performance.now();
-  shown = address();
+async function draw() {
+  const turn = ++turns;
   try {
-    const html = await (await api(shown)).text();
-    if (mine !== loading) return;
+    const html = await (await api((shown = address()))).text();
+    if (turn !== turns) return;
     morphChildren(element, parse(html));
     for (const timeline of element.querySelectorAll(".timeline")) drawTimeline(timeline);
     element.dispatchEvent(new CustomEvent("solo:view", { bubbles: true }));
-    if (focusing) element.querySelector("[data-input]:not([type=checkbox])")?.focus();
   } catch (error) {
     // A lost connection has a banner of its own.
     if (!(error instanceof TypeError)) toast(error.message, true);
   }
+}
+
+/** Resolves once the screen shows what the user last asked for. */
+export async function drawn() {
+  for (let seen; seen !== drawing; ) await (seen = drawing);
+}
+
+async function load() {
+  markPlace();
+  const started = performance.now();
+  const mine = (loading = drawing = draw());
+  await mine;
   // Rest for as long as the load took, so that a heavy view cannot slow a run down.
   await new Promise((resolve) => setTimeout(resolve, performance.now() - started));
   if (mine !== loading) return;
@@ -84,6 +94,4 @@ export function refresh(touched) {
   if (!waiting) load();
 }
 
-addEventListener("popstate", () => load());
-
-export const focusForm = () => load(true);
+addEventListener("popstate", load);

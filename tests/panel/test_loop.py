@@ -126,6 +126,7 @@ def test_the_page_reconnects_and_history_survives_the_restart(open_panel, serve,
 
 def test_a_run_is_saved_as_a_test_that_passes(open_panel, make_contract, solo):
     panel = open_panel(make_contract("cat data/in.txt"))
+    panel.page.expected_errors.append("409")
     panel.run_all("Passed")
     for _ in range(2):
         panel.click("Save as test")

@@ -40,9 +40,13 @@ def files(view: View) -> Mapping[str, object]:
 def environment(view: View) -> Mapping[str, object]:
     """What the attempt had; before there is one, what the step would get."""
     variables = view.attempt.environment if view.attempt else _planned_environment(view)
-    # What the user passed and what was found for this skill matter most.
+    # What the user passed and what is particular to this skill come first.
     rank = {"solo": 1, "shell": 2}
-    return {"variables": sorted(variables, key=lambda each: (rank.get(each.origin, 0), each.name))}
+    return {
+        "variables": sorted(
+            variables, key=lambda each: (rank.get(each.origin, 0), "SKILL" not in each.name, each.name)
+        )
+    }
 
 
 def _planned_environment(view: View) -> Sequence[Variable]:

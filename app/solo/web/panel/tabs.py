@@ -16,8 +16,6 @@ NOTES = 20
 
 
 def skill(view: View) -> Mapping[str, object]:
-    import yaml
-
     from solo.web.panel import prose
 
     runner, path = view.live.runner, view.query.get("path", "")
@@ -30,14 +28,9 @@ def skill(view: View) -> Mapping[str, object]:
     def link(name: str) -> str | None:
         return view.link(tab="skill", path=f"skill/{name}") if name in read.files else None
 
-    def plain(value: object) -> str:
-        return view.mask(
-            value if isinstance(value, str) else yaml.safe_dump(value, allow_unicode=True).rstrip()
-        )
-
     file = contents.show(runner, path, source)
     return {
-        "metadata": {key: plain(value) for key, value in read.frontmatter.items() if key != "description"},
+        "metadata": read.frontmatter,
         # With no steps, this is the front page, and it shows the problems too.
         **({} if view.document["steps"] else problems.diagnostics(view)),
         "listing": tree(view, source, ["skill"]),
