@@ -8,16 +8,18 @@ from itertools import filterfalse
 from solo.lint import outside, risk
 from solo.lint.bundled import facts
 from solo.lint.commands import check_commands
-from solo.lint.documents import documents
-from solo.lint.hosts import Verdict, verdicts
+from solo.lint.documents import main_document, references
+from solo.lint.hosts import Verdict
 from solo.lint.imports import undeclared_imports
-from solo.lint.parameters import check_parameters
+from solo.lint.parameters import check_flag_lists, check_parameters
 from solo.lint.paths import Paths
 from solo.lint.requirements import gates
 from solo.lint.spec import check_spec
 from solo.lint.suppress import ignores
+from solo.lint.verdicts import graded, verdicts
 from solo.skill.bundle import Bundle
 from solo.skill.model import Diagnostic, Skill
+from solo.skill.programs import INTERPRETERS, extension
 from solo.skill.servers import read_servers
 
 
@@ -36,11 +38,13 @@ class Report:
 def check(skill: Skill, probed: Sequence[Diagnostic] | None = None) -> Report:
     """`probed` is what a look at this machine found, if there was one."""
     found = [*skill.diagnostics, *check_spec(skill), *(gates(skill) if probed is None else probed)]
+    found = [graded(skill, d) for d in found]
     if skill.text:
         found += _contents(skill)
     # One fault may be found twice, as a likely harm and as a certain one.
     worst = {
-        (d.code, d.file, d.line, d.message): d for d in sorted(found, key=lambda d: d.severity == "error")
+        (d.code, d.file, d.line, d.message): d
+        for d in sorted(found[::-1], key=lambda d: d.severity == "error")
     }
     ordered = sorted(worst.values(), key=lambda d: (d.file != skill.file, d.file, d.line or 0, d.code))
     return Report(tuple(ordered), verdicts(skill, ordered)).without(ignores(skill.root, skill.file))
@@ -54,19 +58,20 @@ def _contents(skill: Skill) -> Iterator[Diagnostic]:
     paths = Paths(skill, bundle)
     for each in found.values():
         yield from each.diagnostics
-    for document in documents(skill, bundle, files):
+    main = main_document(skill)
+    for document in (main, *references(skill, bundle, files)):
         yield from check_commands(skill, document)
         yield from paths.check(document)
     yield from check_parameters(skill)
+    yield from check_flag_lists(skill, [file for file in files if extension(file) in INTERPRETERS])
     yield from undeclared_imports(skill, found)
     yield from read_servers(skill.root)[1]
     yield from outside.home_paths(skill.text, skill.file)
     yield from outside.other_skills(skill.text, skill.file, bundle)
     yield from risk.runs_on_load(skill)
-    steps = [step for step in skill.steps if step.line and "bad example" not in (step.manual or "")]
-    for step in steps:
+    for step in main.steps:
         yield from risk.risky_code(step.command, skill.file, step.line or 1)
-    commands = "\n".join(step.command for step in steps)
+    commands = "\n".join(step.command for step in main.steps)
     hosts = risk.hosts_in(commands).union(*(each.hosts for each in found.values()))
     variables = risk.variables_in(commands, shell=True).union(*(each.variables for each in found.values()))
     yield from risk.reach(skill, hosts, variables)

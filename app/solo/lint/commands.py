@@ -11,20 +11,18 @@ from solo.lint.usage import misuses
 from solo.skill.model import Call, Diagnostic, Severity, Skill, Step
 from solo.skill.shell import parse
 
-UNSURE = ("missing-argument", "extra-argument")
-
 
 def check_commands(skill: Skill, document: Document) -> Iterator[Diagnostic]:
     inline = {code.line for code in document.code if code.language is None}
     for step in document.steps:
-        if step.manual and "bad example" in step.manual:
-            continue
         yield from _shell(document, step)
         for call in step.calls:
             if call.script and call.target is not None:
                 whole = call.line not in inline and document.file == skill.file
                 yield from _arguments(skill, document, step, call, whole)
-                yield from _execution(skill, document, call)
+                # "Run `scripts/x.py`" names a script, and leaves it to the reader how to start it.
+                if call.line not in inline or len(call.argv) > 1 or call.argv[0].startswith("./"):
+                    yield from _execution(skill, document, call)
     for code in document.code:
         if code.language in ("bash", "sh", "shell", "zsh") and not code.bad:
             yield from _continuations(document, code.text, code.line)
@@ -63,7 +61,7 @@ def _arguments(skill: Skill, document: Document, step: Step, call: Call, whole: 
     counted = whole and not any(index > call.target for index in call.dynamic) and "[" not in step.command
     for misuse in misuses(parser, words, counted):
         line = document.line_of(misuse.word, call.line, step.end_line)
-        severity: Severity = "warning" if misuse.code in UNSURE else "error"
+        severity: Severity = "warning" if misuse.code == "missing-argument" else "error"
         message = f"{call.script} {misuse.problem}"
         yield Diagnostic(misuse.code, severity, document.file, line, message, misuse.hint, misuse.word)
 
@@ -73,19 +71,17 @@ def _execution(skill: Skill, document: Document, call: Call) -> Iterator[Diagnos
     assert call.script
     if call.target != 0 and not (call.target == 1 and call.argv[0] in ("sudo", "exec", "time", "nohup")):
         return
-    path, word = skill.root / call.script, call.argv[call.target or 0]
-    found = facts(skill.root, call.script)
-    if not os.path.isfile(path) or "/" not in word:
+    path, found = skill.root / call.script, facts(skill.root, call.script)
+    if not os.path.isfile(path) or "/" not in call.argv[call.target or 0]:
         return
-    made = re.search(rf"chmod\b.*(?:{re.escape(path.name)}|\*)", skill.text)
-    if not path.stat().st_mode & 0o100 and not made:
-        message = f"{call.script} is run directly, but is not executable"
-        hint = f"chmod +x {call.script}, or `solo validate --fix`"
-        yield Diagnostic("not-executable", "error", document.file, call.line, message, hint, word)
+    place = f"{document.file}:{call.line} runs it directly"
+    chmod = rf"chmod\b.*(?:{re.escape(path.name)}|\*)"
+    if not path.stat().st_mode & 0o100 and not re.search(chmod, skill.text):
+        hint = f"{place}; chmod +x it, or run `solo validate --fix`"
+        yield Diagnostic("not-executable", "error", call.script, 1, f"{call.script} is not executable", hint)
     if not found.shebang and path.suffix in (".py", ".js", ".mjs", ".rb", ".pl"):
-        message = f"{call.script} is run directly, but has no shebang"
-        hint = "add a first line such as #!/usr/bin/env python3, or name the interpreter in the command"
-        yield Diagnostic("no-shebang", "error", document.file, call.line, message, hint, word)
+        hint = f"{place}; add a line such as #!/usr/bin/env python3, or name the interpreter there"
+        yield Diagnostic("no-shebang", "error", call.script, 1, f"{call.script} has no shebang", hint)
     for fault in found.diagnostics:
         if fault.code in ("crlf-script", "script-bom") and fault.severity != "error":
             yield Diagnostic(fault.code, "error", fault.file, fault.line, fault.message, fault.hint)

@@ -1,12 +1,12 @@
 """The Markdown that tells a model what to run and read: SKILL.md, and the references that go with it."""
 
+import os
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import cached_property
-from pathlib import Path
+from functools import cached_property, lru_cache
 
-from solo.lint.files import read_text, until_changed
+from solo.lint.files import read_text
 from solo.skill import markdown
 from solo.skill.bundle import Bundle
 from solo.skill.compiler import Compiler
@@ -14,14 +14,17 @@ from solo.skill.derive import bundled_scripts, derive_steps
 from solo.skill.model import Code, Skill, Step
 from solo.skill.programs import base_name
 
+RELATIVE_LINK = re.compile(r"\]\((?!\w+:|[#/])([^\s()#]{1,200}\.md)")
+
 
 @dataclass(frozen=True)
 class Document:
     file: str
     text: str
-    steps: tuple[Step, ...]
-    code: tuple[Code, ...]
-    links: tuple[tuple[str, int], ...] = ()
+    steps: Sequence[Step]  # without those that are labelled as bad examples
+    code: Sequence[Code]
+    links: Sequence[tuple[str, int]]
+    prose_line: int | None = None  # where the prose starts, if the paths in it are checked
 
     @cached_property
     def lines(self) -> list[str]:
@@ -34,29 +37,39 @@ class Document:
         return next((number for number, line in rows if word in line), first)
 
 
-def documents(skill: Skill, bundle: Bundle, files: list[str]) -> Iterator[Document]:
-    shown = tuple(step for step in skill.steps if step.line and not _is_generated(skill, step))
-    yield Document(skill.file, skill.text, shown, skill.code, skill.links)
+def main_document(skill: Skill) -> Document:
+    written = [step for step in skill.steps[bool(skill.entry) :] if step.line and step.kind != "mcp"]
+    return Document(skill.file, skill.text, _meant(written), skill.code, skill.links, skill.body_line)
+
+
+def references(skill: Skill, bundle: Bundle, files: Sequence[str]) -> Iterator[Document]:
+    """Only what can drift is read: calls of bundled scripts, and links. The rest would triple the time."""
     names = {base_name(script) for script in bundled_scripts(bundle)}
     for file in files:
-        if names and file.endswith(".md") and file != skill.file and _is_reference(skill, file):
-            # Only the commands that call a bundled script are read: parsing the rest would double the time.
-            text = read_text(skill.root / file)
-            if called := [name for name in names if name in text]:
-                code = [each for each in _code(skill.root, file) if any(name in each.text for name in called)]
-                yield Document(file, text, tuple(derive_steps(code, Compiler(bundle, file))), ())
+        if not file.endswith(".md") or file == skill.file or not _is_reference(skill, file):
+            continue
+        text = read_text(skill.root / file).replace("\r\n", "\n")
+        called = [name for name in names if name in text]
+        folder = os.path.dirname(file)
+        targets = {os.path.normpath(os.path.join(folder, target)) for target in RELATIVE_LINK.findall(text)}
+        if called or not targets <= skill.files:
+            code, links = _parse(text)
+            calls = [each for each in code if any(name in each.text for name in called)]
+            steps = _meant(list(derive_steps(calls, Compiler(bundle, file))))
+            yield Document(file, text, steps, calls, [link for link in links if ".md" in link[0]])
 
 
-def _is_generated(skill: Skill, step: Step) -> bool:
-    return skill.entry is not None and step is skill.steps[0]
+def _meant(steps: Sequence[Step]) -> list[Step]:
+    return [step for step in steps if "bad example" not in (step.manual or "")]
 
 
 def _is_reference(skill: Skill, file: str) -> bool:
-    return bool(re.match("references?/", file)) or (
-        file in skill.body and not re.match("assets|templates", file)
-    )
+    if "template" in file.lower() or file.startswith(("assets/", "examples/")):
+        return False
+    return file.startswith(("references/", "reference/")) or (file in skill.body and file != "README.md")
 
 
-@until_changed
-def _code(root: Path, file: str) -> list[Code]:
-    return list(markdown.find_code(markdown.parse_blocks(read_text(root / file), 1)))
+@lru_cache(maxsize=128)
+def _parse(text: str) -> tuple[list[Code], list[tuple[str, int]]]:
+    tokens = markdown.parse_blocks(text, 1)
+    return list(markdown.find_code(tokens)), list(markdown.find_links(tokens))

@@ -1,10 +1,8 @@
 """What each host does with a faulty skill, as data. `scripts/check_hosts.py` holds it to the real hosts."""
 
-from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from typing import Literal
-
-from solo.skill.model import Diagnostic, Skill
 
 Status = Literal["loads", "unknown", "degraded", "skipped"]
 WORST_LAST: tuple[Status, ...] = ("loads", "unknown", "degraded", "skipped")
@@ -20,9 +18,13 @@ class Verdict:
 class Host:
     title: str
     version: str | None  # the release that the rules were observed on; None if they come from its docs
-    rules: Mapping[str, Verdict]  # by diagnostic code
     wins: Literal["user", "project", "both"]  # between two skills of one name
+    rules: Mapping[str, Verdict]  # by diagnostic code
+    only_in: Mapping[str, tuple[str, ...]] = field(default_factory=dict)  # the fields in which a code matters
     description_limit: int | None = None
+    requotes: str = ""  # the `key: value` lines that it puts in quotes when the YAML is invalid
+    reads_tabs: bool = False
+    reads_utf16: bool = False
 
 
 def skipped(reason: str) -> Verdict:
@@ -33,15 +35,21 @@ def degraded(reason: str) -> Verdict:
     return Verdict("degraded", reason)
 
 
+BAD_YAML = ("invalid-yaml", "unclosed-quote", "unquoted-value")
+MISPLACED = ("blank-before-frontmatter", "unclosed-frontmatter")
+NO_DESCRIPTION = ("missing-description", "empty-description", "description-not-text")
+# These are errors only where a host minds them.
+GRADED = (*BAD_YAML, "duplicate-key", "comment-cut", "dashes-in-value")
+
 BODY_INSTEAD = degraded("it shows the first line of the body in place of a description")
 DASHES_INSTEAD = degraded("it shows `---` in place of the description")
 GARBLED = degraded("the text is not UTF-8, and is garbled")
 NEEDS_FRONTMATTER = skipped("it needs frontmatter between two `---` lines, from line 1")
 NEEDS_DESCRIPTION = skipped("it needs a description")
-NEEDS_YAML = skipped("it cannot parse the frontmatter")
+CANNOT_PARSE = skipped("it cannot parse the frontmatter")
 ONE_LEVEL = skipped("it looks only one level below its skills folder")
 UNREADABLE = dict.fromkeys(("missing-skill", "unreadable"), skipped("there is no SKILL.md to read"))
-OBSERVED = UNREADABLE | {
+COMMON = UNREADABLE | {
     "file-name": skipped("the file must be named SKILL.md, in that case"),
     "comment-cut": degraded("the description is cut at ` #`"),
     "limit": Verdict("unknown", "the file is past solo's limits"),
@@ -51,91 +59,65 @@ HOSTS = {
     "claude-code": Host(
         "Claude Code",
         "2.1.358",
-        OBSERVED
-        | dict.fromkeys(
-            ("no-frontmatter", "missing-description", "invalid-yaml", "unclosed-quote"), BODY_INSTEAD
-        )
-        | dict.fromkeys(("blank-before-frontmatter", "unclosed-frontmatter"), DASHES_INSTEAD)
-        | {
+        wins="user",
+        rules={
+            **COMMON,
+            **dict.fromkeys(("no-frontmatter", *NO_DESCRIPTION, *BAD_YAML), BODY_INSTEAD),
+            **dict.fromkeys(MISPLACED, DASHES_INSTEAD),
             "dashes-in-value": degraded("it ends the frontmatter at the `---` inside a value"),
             "not-utf8": GARBLED,
             "nested-skill": ONE_LEVEL,
         },
-        wins="user",
+        only_in={"comment-cut": ("description", "when_to_use")},
         description_limit=1536,
+        requotes=r"""^([\w-]+: +)(?![>|][+-]?$|(["']).*\2 *$)(?P<value>.*(?:[{}\[\]*&#!|>%@`]|: ).*)""",
+        reads_tabs=True,
     ),
     "codex": Host(
         "Codex",
         "0.177.4",
-        OBSERVED
-        | dict.fromkeys(
-            ("no-frontmatter", "blank-before-frontmatter", "unclosed-frontmatter"), NEEDS_FRONTMATTER
-        )
-        | dict.fromkeys(("invalid-yaml", "unclosed-quote", "duplicate-key", "invalid-metadata"), NEEDS_YAML)
-        | {
-            "missing-description": NEEDS_DESCRIPTION,
+        wins="both",
+        rules={
+            **COMMON,
+            **dict.fromkeys(("no-frontmatter", *MISPLACED), NEEDS_FRONTMATTER),
+            **dict.fromkeys((*BAD_YAML, "duplicate-key", "invalid-metadata", "name-not-text"), CANNOT_PARSE),
+            **dict.fromkeys(NO_DESCRIPTION, NEEDS_DESCRIPTION),
             "bom": skipped("a byte order mark hides the frontmatter from it"),
             "not-utf8": skipped("it reads only UTF-8"),
             "name-too-long": skipped("it refuses a name of more than 64 characters"),
             "linked-file": skipped("it ignores a SKILL.md that is a symbolic link"),
         },
-        wins="both",
+        only_in={"comment-cut": ("description",), "duplicate-key": ("name", "description", "metadata")},
         description_limit=1024,
+        requotes=r"""^( *[\w-]+: +)(?P<value>(?:[\[{@`]|[^"'|>\s].*:(?: |$)).*)""",
     ),
     "gemini": Host(
         "Gemini CLI",
         "0.72.0",
-        OBSERVED
-        | dict.fromkeys(
-            ("no-frontmatter", "blank-before-frontmatter", "unclosed-frontmatter"), NEEDS_FRONTMATTER
-        )
-        | {
+        wins="project",
+        rules={
+            **COMMON,
+            **dict.fromkeys(("no-frontmatter", *MISPLACED), NEEDS_FRONTMATTER),
             "missing-name": skipped("it needs a name"),
             "missing-description": NEEDS_DESCRIPTION,
+            "empty-description": degraded("it lists the skill with no description"),
             "not-utf8": GARBLED,
             "nested-skill": ONE_LEVEL,
         },
-        wins="project",
+        only_in={"comment-cut": ("description",)},
+        reads_utf16=True,
     ),
     "openclaw": Host(
         "OpenClaw",
         None,
-        UNREADABLE
-        | {
+        wins="project",
+        rules={
+            **UNREADABLE,
             "no-frontmatter": NEEDS_FRONTMATTER,
             "openclaw-gated": Verdict("unknown", "it depends on metadata.openclaw, which --probe checks"),
             "openclaw-unmet": skipped("a requirement in metadata.openclaw is not met here"),
         },
-        wins="project",
     ),
 }
 # A host that was not observed may or may not mind these.
-ODDITIES = {code for host in HOSTS.values() for code in host.rules} | {
-    "unquoted-value",
-    "invalid-name",
-    "name-mismatch",
-    "description-too-long",
-}
-
-
-def verdicts(skill: Skill, diagnostics: Iterable[Diagnostic]) -> dict[str, Verdict]:
-    # A key set twice in a declared step, say, is no concern of a host.
-    codes = [d.code for d in diagnostics if d.code != "duplicate-key" or (d.line or 0) < skill.body_line]
-    return {name: _verdict(skill, name, codes) for name in HOSTS}
-
-
-def described(skill: Skill, host: str) -> str:
-    """The text that a host has to describe the skill with, before any cut."""
-    keys = ("description", "when_to_use") if host == "claude-code" else ("description",)
-    texts = [text for key in keys if isinstance(text := skill.frontmatter.get(key), str)]
-    return " - ".join(" ".join(text.split()) for text in texts if text.strip())
-
-
-def _verdict(skill: Skill, name: str, codes: list[str]) -> Verdict:
-    host = HOSTS[name]
-    found = [host.rules[code] for code in codes if code in host.rules]
-    if host.description_limit and len(described(skill, name)) > host.description_limit:
-        found.append(degraded(f"it cuts the description at {host.description_limit:,} characters"))
-    if not host.version:
-        found += [Verdict("unknown", f"its docs do not cover {code}") for code in codes if code in ODDITIES]
-    return max(found, key=lambda verdict: WORST_LAST.index(verdict.status), default=Verdict("loads"))
+ODDITIES = {"invalid-name", "name-mismatch", "description-too-long"}.union(*(h.rules for h in HOSTS.values()))

@@ -15,7 +15,8 @@ MANIFEST = re.compile(
 DECLARES = re.compile(
     r"^#+ [^\n]*(?:depend|requirement|prerequisite|install|set ?up|依赖|安装|环境)(?s:.*?)(?=^## |\Z)"
     r"|^# /// script(?s:.*?)(?=^# ///$|\Z)"
-    r"|(?:install|\b(?:uv|poetry|yarn|pnpm) add|npm i\b|--with|\brequire[sdm]|\bdependenc|依赖|安装)(?:\\\n|\n\s*- |.)*",
+    r"|(?:install|\b(?:uv|poetry|yarn|pnpm) add|npm i\b|--with|\brequire[sdm]|\bdependenc|依赖|安装)"
+    r"(?:\\\n|\n\s*- |.)*",
     re.I | re.M,
 )
 # Import names that are not part of the name to install.

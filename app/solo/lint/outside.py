@@ -10,7 +10,7 @@ from solo.skill.model import Diagnostic
 HOME = re.compile(r"/(?:Users|home)/([A-Za-z][\w.-]*)/[^\s\"'`)]*|:\\+Users\\+([A-Za-z][\w.-]*)\\[^\s\"'`)]*")
 ANYONE = re.compile(
     r"(?:your|my|some|the)?[-_]?(?:user|name|username)\d?|you|me|x+|foo|example|test|dev|alice|bob|jane|john(?:doe)?"
-    r"|shared|public|default|runner|ubuntu|node|app|appuser|claude|vscode|linuxbrew|jovyan|ec2-user|pi|admin|site",
+    r"|shared|public|default|runner|ubuntu|node|app|appuser|claude|vscode|linuxbrew|jovyan|ec2-user|pi|admin|demo|agent",
     re.I,
 )
 OTHER_SKILL = re.compile(
@@ -45,5 +45,11 @@ def other_skills(text: str, file: str, bundle: Bundle) -> Iterator[Diagnostic]:
             message = f"{match[0]} is part of another skill, {match[1]}"
             hint = "it is missing where this skill is installed alone; copy the file, or ask for both"
             yield Diagnostic(
-                "other-skill", "warning", file, line_at(text, match.start()), message, hint, match[0]
+                "other-skill",
+                "note" if rest == "SKILL.md" else "warning",
+                file,
+                line_at(text, match.start()),
+                message,
+                hint,
+                match[0],
             )

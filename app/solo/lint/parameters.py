@@ -1,13 +1,18 @@
-"""Holds a tool skill's parameter table to its script's argparse definition."""
+"""Holds a parameter table, or a list of flags, to the script's argparse definition."""
 
-from collections.abc import Iterator
+import re
+from collections.abc import Iterator, Sequence
 
 from solo.lint.bundled import facts
-from solo.lint.interface import Argument
+from solo.lint.files import line_at, read_text
+from solo.lint.interface import Argument, Parser
 from solo.lint.usage import lookup
 from solo.skill.model import Diagnostic, Input, Severity, Skill
 from solo.skill.template import Flag
 
+FLAG_ROW = re.compile(r"^[ \t]*[|*-] +\**`?(?:-\w`?[,/ ]+`?)?(--[a-z][\w-]*)", re.M)
+FLAG_ROWS = re.compile(r"(?:^[ \t]*[|*-] .*\n)+", re.M)
+HINT = "change the text or the script, so that they agree"
 KINDS = {"int": ("integer",), "float": ("integer", "number")}
 
 
@@ -21,9 +26,8 @@ def check_parameters(skill: Skill) -> Iterator[Diagnostic]:
     def mismatch(severity: Severity, name: str, problem: str) -> Diagnostic:
         rows = enumerate(lines[first - 1 :], first)
         line = next((n for n, row in rows if name in row.strip("| ").partition("|")[0]), first)
-        hint = "change the table or the script, so that they agree"
         return Diagnostic(
-            "parameter-mismatch", severity, skill.file, line, f"{skill.entry} {problem}", hint, name
+            "parameter-mismatch", severity, skill.file, line, f"{skill.entry} {problem}", HINT, name
         )
 
     for flag in (part for part in template.parts if isinstance(part, Flag)):
@@ -59,3 +63,30 @@ def _differences(input: Input, flag: str, argument: Argument) -> Iterator[tuple[
         yield "warning", f"reads {flag} as {argument.type}, but the table allows other values"
     if argument.choices and (refused := [each for each in input.choices if each not in argument.choices]):
         yield "error", f"does not accept {', '.join(refused)} for {flag}"
+
+
+def check_flag_lists(skill: Skill, scripts: Sequence[str]) -> Iterator[Diagnostic]:
+    """A table or a list of flags belongs to the one script that has most of them."""
+    groups = [
+        (rows, flags)
+        for rows in FLAG_ROWS.finditer(skill.body)
+        if len(flags := FLAG_ROW.findall(rows[0])) > 1
+    ]
+    parsers = {file: facts(skill.root, file).script.interface for file in scripts} if groups else {}
+    accepted = {file: _all_flags(parser) for file, parser in parsers.items() if parser}
+    for rows, flags in groups:
+        file = max(accepted, key=lambda file: len(accepted[file].intersection(flags)), default="")
+        absent = [flag for flag in flags if not any(each.startswith(flag) for each in accepted.get(file, ()))]
+        if not absent or 2 * len(absent) > len(flags) or "" in accepted[file]:
+            continue
+        sources = "".join(read_text(skill.root / each) for each in scripts)
+        for flag in (flag for flag in absent if flag not in sources):
+            line = skill.body_line - 1 + line_at(skill.body, rows.start() + rows[0].index(flag))
+            message = f"{file} has no {flag}, which is listed among its flags"
+            yield Diagnostic("parameter-mismatch", "warning", skill.file, line, message, HINT, flag)
+
+
+def _all_flags(parser: Parser) -> set[str]:
+    """With "" among them if there may be more."""
+    own = {*parser.flags, *[""] * parser.open}
+    return own.union(*(_all_flags(command) for command in set(parser.commands.values())))

@@ -10,33 +10,32 @@ from functools import cached_property
 from urllib.parse import unquote
 
 from solo.lint.documents import Document
+from solo.lint.mentions import Mention, mentions
 from solo.skill.bundle import Bundle
 from solo.skill.model import Diagnostic, Severity, Skill
 from solo.skill.programs import INTERPRETERS, base_name, extension
 
 # A relative path with nothing in it to fill in.
-PLAIN = re.compile(r"(?:\.\.?/)*(?:[\w.@+-]{1,100}/){0,12}[\w.@+-]{0,100}\w\.[A-Za-z]\w{0,6}")
+PLAIN = re.compile(r"(?:[\w.@+ -]{1,100}/){0,12}[\w.@+ -]{0,100}\w\.[A-Za-z]\w{0,6}")
 STAND_IN = re.compile(
-    r"(?:^|[/_-])(?:your|my|foo|bar|xxx+|example|path/to|name|file(?:name)?|script|x)(?:[/_.-]|$)"
-    r"|\.\.\.|YYYY|N{2}",
-    re.I,
+    r"(?i:(?:^|/)(?:your|my)[_-]|(?:^|/)(?:foo|bar|x+|name|file(?:name)?)\.|path/to)|\.\.\.|YYYY|XX|[a-z_-]N+[._-]"
 )
-USUAL_FOLDERS = ("scripts", "references", "reference", "assets")
-# Prose that offers a path as an illustration, or as something to make or to look for.
-ILLUSTRATES = re.compile(
-    r"\b(?:e\.g|examples?\W*:|for (?:example|instance)|such as|like|would|could|might|if|optional\w*|any|no longer|not"
-    r"|(?:creat|writ|sav|generat|produc|stor|add|put|plac|mov|renam|delet|remov)(?:e|es|ed|ing|ten|s)?|outputs?)\b"
-    r"|例如|比如|示例|如果|创建|生成|保存|写入|输出|新建",
-    re.I,
-)
+# Folders that mean the skill's own, even where it ships none. A project may have scripts and assets too.
+OWN_FOLDERS = ("references", "reference")
+LIKELY_FOLDERS = (*OWN_FOLDERS, "scripts", "assets")
+# Every project has these, so a bare name need not mean the skill's copy.
+COMMON_NAMES = {
+    "skill.md",
+    "readme.md",
+    "claude.md",
+    "agents.md",
+    "changelog.md",
+    "license.md",
+    "license.txt",
+}
+CODES = {"script": "missing-script", "link": "broken-link", "file": "missing-file"}
 
-
-@dataclass(frozen=True)
-class Mention:
-    word: str
-    line: int
-    kind: str  # "script", "link" or "path"
-    illustrative: bool = False
+Finding = tuple[str, Severity, str, str | None]
 
 
 @dataclass
@@ -46,81 +45,104 @@ class Paths:
 
     @cached_property
     def by_lower_case(self) -> dict[str, str]:
-        return {path.lower(): path for path in sorted({*self.bundle.files, *self.bundle.folders})}
+        return {path.lower(): path for path in sorted(self.bundle.files)}
 
     def check(self, document: Document) -> Iterator[Diagnostic]:
         seen = set()
-        for mention in self._mentions(document):
-            if (mention.word, mention.line) not in seen and (finding := self._judge(document, mention)):
-                seen.add((mention.word, mention.line))
+        for mention in mentions(document):
+            place = (base_name(mention.word), mention.line)
+            if place not in seen and (finding := self._judge(document, mention)):
+                seen.add(place)
                 code, severity, message, hint = finding
                 yield Diagnostic(code, severity, document.file, mention.line, message, hint, mention.word)
 
-    def _mentions(self, document: Document) -> Iterator[Mention]:
-        for step in document.steps:
-            for call in step.calls if "bad example" not in (step.manual or "") else ():
-                word = "" if call.target is None or call.script else call.argv[call.target]
-                if word and (step.kind == "derived" or self._out_of_scope(step.working_dir, word)):
-                    yield Mention(word, call.line, "script")
-        for target, line in document.links:
-            yield Mention(target.partition("#")[0], line, "link")
-        for code in document.code:
-            if code.language is None and "." in code.text and not code.bad:
-                lead = re.split(r"(?<!e\.g)\. |。", document.lines[code.line - 1].partition(code.text)[0])[-1]
-                words = code.text.split()
-                illustrative = bool(ILLUSTRATES.search(re.sub(r"`[^`]*`", "", lead)))
-                if len(words) == 1:
-                    yield Mention(code.text, code.line, "path", illustrative)
-                elif re.fullmatch(r"python3?|bash|sh|node", words[0]):
-                    yield Mention(words[1], code.line, "path", illustrative)
-
-    def _out_of_scope(self, folder: str, word: str) -> bool:
-        """A declared step may run a script of the project's, which is not here to be seen."""
-        from pathspec import GitIgnoreSpec
-
-        path = posixpath.normpath(posixpath.join(folder, word))
-        scope = self.skill.scope
-        return self.bundle.inside(word) is not None or (
-            scope is not None and not GitIgnoreSpec.from_lines(scope).match_file(path)
-        )
-
-    def _judge(self, document: Document, mention: Mention) -> tuple[str, Severity, str, str | None] | None:
-        inside = self.bundle.inside(mention.word)
+    def _judge(self, document: Document, mention: Mention) -> Finding | None:
+        inside = self.bundle.inside(mention.word) if "/" in mention.word else None
         path = unquote(mention.word if inside is None else inside)
-        if not PLAIN.fullmatch(path):
+        if path in self.bundle.files or not PLAIN.fullmatch(path):
             return None
+        if mention.kind == "link":
+            path = posixpath.join(posixpath.dirname(document.file), path)
+        elif mention.step and inside is None:
+            path = posixpath.join(mention.step.working_dir, path)
         path = posixpath.normpath(path)
-        if os.path.exists(self.skill.root / path) and (
-            path in self.bundle.files or path.lower() not in self.by_lower_case
-        ):
-            return None
-        top = path.partition("/")[0]
         anchored = inside is not None or mention.kind == "link"
-        actual = self.by_lower_case.get(path.lower())
-        if actual and actual != path and (anchored or "/" in path or mention.kind == "script"):
+        # Asked of the listing and not of the disk, which on macOS ignores case.
+        if actual := self.by_lower_case.get(path.lower()):
+            is_meant = anchored or "/" in path or mention.step or _is_guide(path)
+            if actual == path or not is_meant:
+                return None
             message = f"{path} is spelled {actual} on disk, so it is not found on Linux"
             return "wrong-case", "error", message, f"write {actual}, or rename the file"
-        is_own = "/" in path and (top in USUAL_FOLDERS or top in self.bundle.folders)
-        if not (anchored or is_own) or mention.illustrative or STAND_IN.search(path):
+        severity = self._certainty(document, mention, path, anchored)
+        if not severity or os.path.exists(self.skill.root / path) or STAND_IN.search(path):
             return None
-        if mention.kind == "script" and extension(path) not in INTERPRETERS:
+        if mention.illustrative or self._is_the_projects(mention, path, anchored):
             return None
-        if above := next((p for p in self.skill.root.parents[:4] if os.path.exists(p / path)), None):
-            message = f"{path} is not in the skill, but in {os.path.relpath(above, self.skill.root)}"
+        if found := self._outside(path):
+            message = f"{path} is not in the skill, but at {found}"
             return "outside-skill", "warning", message, "copy it into the skill, which is installed alone"
-        certain = anchored or top in self.bundle.folders or mention.kind == "script"
-        code = (
-            "missing-script"
-            if mention.kind == "script"
-            else "broken-link"
-            if mention.kind == "link"
-            else "missing-file"
-        )
-        return code, "error" if certain else "warning", f"the skill has no {path}", self._nearest(path)
+        return CODES[mention.kind], severity, f"the skill has no {path}", self._nearest(path)
 
-    def _nearest(self, path: str) -> str | None:
-        siblings = [file for file in self.bundle.files if posixpath.dirname(file) == posixpath.dirname(path)]
-        close = self.bundle.by_name.get(base_name(path)) or difflib.get_close_matches(
-            path, siblings[:200], 1, 0.85
-        )
-        return f"did you mean {min(close)}?" if close else "add the file, or remove what names it"
+    def _certainty(self, document: Document, mention: Mention, path: str, anchored: bool) -> Severity | None:
+        """How sure it is that the path means a file that the skill should ship."""
+        top = path.partition("/")[0] if "/" in path else None
+        shipped, is_script = top in self.bundle.folders, extension(path) in INTERPRETERS
+        if document.file != self.skill.file:  # a reference is often about other people's projects
+            return "warning" if anchored or (shipped and mention.kind == "script" and is_script) else None
+        if mention.kind == "link":
+            return "error"
+        if mention.kind == "script":
+            return "error" if is_script and (anchored or shipped or top == "scripts") else None
+        # Any other file may be one that the skill writes as it runs, or an example of the user's input.
+        if not (is_script or path.endswith(".md") or top in (*OWN_FOLDERS, "assets", "templates")):
+            return None
+        if (
+            top in OWN_FOLDERS
+            or (anchored and not mention.step)
+            or (shipped and (not mention.step or top in LIKELY_FOLDERS))
+        ):
+            return "error"
+        return "warning" if top in LIKELY_FOLDERS and not mention.step else None
+
+    def _is_the_projects(self, mention: Mention, path: str, anchored: bool) -> bool:
+        """Whether a step makes the file or enters its folder, or the declared scope takes it in."""
+        if anchored:
+            return False
+        if re.search(
+            rf"(?:>|\btee|\btouch|\bcp .*|\s-o|--out\w*) *[\"']?(?:\./)?{re.escape(path)}", self._commands
+        ):
+            return True
+        if mention.step and any(call.argv[0] in ("cd", "pushd") for call in mention.step.calls):
+            return self.skill.name not in mention.step.command and "SKILL" not in mention.step.command
+        if not self.skill.contract or path.partition("/")[0] in self.bundle.folders:
+            return False
+        from pathspec import GitIgnoreSpec
+
+        try:
+            return GitIgnoreSpec.from_lines(self.skill.scope or ["*"]).match_file(path)
+        except ValueError:
+            return True
+
+    @cached_property
+    def _commands(self) -> str:
+        return "\n".join(step.command for step in self.skill.steps)
+
+    def _outside(self, path: str) -> str | None:
+        """Where the file is, if the path starts from a plugin's or a repository's folder."""
+        real = (self.skill.root / self.skill.file).resolve()
+        found = next((folder / path for folder in real.parents[:5] if os.path.exists(folder / path)), None)
+        return os.path.relpath(found, self.skill.root.resolve()) if found else None
+
+    def _nearest(self, path: str) -> str:
+        folder, name = posixpath.split(path)
+        beside = [base_name(file) for file in self.bundle.files if posixpath.dirname(file) == folder]
+        close = [
+            posixpath.join(folder, each) for each in difflib.get_close_matches(name, beside[:200], 1, 0.8)
+        ]
+        found = self.bundle.by_name.get(name) or close
+        return f"did you mean {min(found)}?" if found else "add the file, or remove what names it"
+
+
+def _is_guide(name: str) -> bool:
+    return name.endswith(".md") and name.lower() not in COMMON_NAMES

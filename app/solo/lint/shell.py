@@ -70,8 +70,22 @@ def bashisms(text: str) -> Iterator[tuple[int, str, str]]:
             stack += reversed(node.children)
 
 
-def broken_continuations(text: str) -> Iterator[tuple[int, str, str]]:
+def broken_continuations(text: str) -> list[tuple[int, str, str]]:
     """Each one's row, the text to mark, and what is wrong."""
+    found = list(_suspect_line_ends(text))
+    if not found:
+        return []
+    root, lines = _parse(text.encode()), text.encode().split(b"\n")
+
+    def is_text(row: int) -> bool:
+        end = (row, len(lines[row]))
+        node = root.descendant_for_point_range(end, end)
+        return node is not None and node.type.startswith(("heredoc", "string", "raw_string"))
+
+    return [each for each in found if not is_text(each[0])]
+
+
+def _suspect_line_ends(text: str) -> Iterator[tuple[int, str, str]]:
     lines = text.split("\n") if "\\" in text else []
     for row, line in enumerate(lines[:-1]):
         following = lines[row + 1]

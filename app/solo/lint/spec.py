@@ -6,7 +6,8 @@ import unicodedata
 from collections.abc import Iterator, Mapping
 
 from solo.lint.files import line_at, read_text
-from solo.lint.hosts import HOSTS, described
+from solo.lint.hosts import BAD_YAML, HOSTS
+from solo.lint.verdicts import described, frontmatter_lines
 from solo.lint.view import BODY_LINES, BODY_TOKENS, estimate_tokens
 from solo.skill.find import FOLDERS
 from solo.skill.model import Diagnostic, Severity, Skill
@@ -17,7 +18,7 @@ CLAUDE_CODE = {"when_to_use", "argument-hint", "arguments", "disable-model-invoc
 }  # fmt: skip
 CONTRACT = {"author", "version", "trigger", "scope", "requires", "provides", "constraints"}
 RELEASE = re.compile(
-    r"^(?:#{1,3} +|\*\*|(?=[\[v\d]))(?:[A-Za-z][\w-]* )?\[?v?(\d+(?:\.\d+){1,2})\b(?![.)] )", re.M
+    r"^(?:#{1,3} +|\*\*|(?=[\[v\d]))(?:[A-Za-z][\w-]* )?\[?v?(\d{1,3}(?:\.\d+){1,2})\b(?![.)] )", re.M
 )
 
 
@@ -53,9 +54,12 @@ def _placement(skill: Skill) -> Iterator[Diagnostic]:
 def _name(skill: Skill) -> Iterator[Diagnostic]:
     value, folder = skill.frontmatter.get("name"), unicodedata.normalize("NFKC", skill.root.name)
     if not isinstance(value, str) or not value.strip():
-        yield _at(
-            skill, "name", "missing-name", "error", "`name` is missing or not text", f"add `name: {folder}`"
+        code, problem = (
+            ("name-not-text", "is not text")
+            if isinstance(value, list | dict)
+            else ("missing-name", "is missing")
         )
+        yield _at(skill, "name", code, "error", f"`name` {problem}", f"write `name: {folder}`")
         return
     name = unicodedata.normalize("NFKC", value.strip())
     if len(name) > 64:
@@ -75,9 +79,15 @@ def _name(skill: Skill) -> Iterator[Diagnostic]:
 def _description(skill: Skill) -> Iterator[Diagnostic]:
     key = "description"
     text = skill.frontmatter.get(key)
-    if not isinstance(text, str) or not text.strip():
-        hint = "say what the skill does and when to use it; quote text that starts with [ or {"
-        yield _at(skill, key, "missing-description", "error", "`description` is missing or not text", hint)
+    if not isinstance(text, str | None):
+        yield _at(
+            skill, key, "description-not-text", "error", "`description` is not text", "put it in quotes"
+        )
+        return
+    if not text or not text.strip():
+        code, problem = ("missing-description", "missing") if text is None else ("empty-description", "empty")
+        hint = "say what the skill does and when to use it"
+        yield _at(skill, key, code, "error", f"`description` is {problem}", hint)
         return
     hint = "shorten it, and put the words that should trigger the skill first"
     joined, limit = len(described(skill, "claude-code")), HOSTS["claude-code"].description_limit or 0
@@ -99,7 +109,7 @@ def _other_fields(skill: Skill) -> Iterator[Diagnostic]:
         if nested:
             message = f"`metadata` should map strings to strings, but {', '.join(nested)} is not text"
             yield _at(skill, "metadata", "field-type", "warning", message)
-    elif metadata is not None:
+    elif metadata is not None and not any(d.code in BAD_YAML for d in skill.diagnostics):
         hint = "write indented `key: value` lines below it"
         yield _at(skill, "metadata", "invalid-metadata", "error", "`metadata` is not a mapping", hint)
     for key in ("license", "compatibility"):
@@ -130,10 +140,7 @@ def _unknown_fields(skill: Skill) -> Iterator[Diagnostic]:
 
 
 def _dashes(skill: Skill) -> Iterator[Diagnostic]:
-    first = skill.frontmatter_line or 0
-    for number, line in enumerate(
-        skill.text.split("\n", skill.body_line)[first : skill.body_line - 2], first + 1
-    ):
+    for number, line in enumerate(frontmatter_lines(skill), (skill.frontmatter_line or 0) + 1):
         if "---" in line:
             message = "Claude Code ends the frontmatter at this `---`, and garbles the rest"
             yield Diagnostic("dashes-in-value", "error", skill.file, number, message, "reword it", "---")

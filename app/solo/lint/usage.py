@@ -107,4 +107,8 @@ def _counts(parser: Parser, seen: set[Argument], values: int) -> Iterator[Misuse
         yield Misuse("missing-argument", "", f"requires {', '.join(missing)}")
     room = [argument.most for argument in parser.positionals]
     if None not in room and values > (most := sum(filter(None, room))):
-        yield Misuse("extra-argument", "", f"takes {most} positional arguments, and is given {values}")
+        yield Misuse(
+            "extra-argument",
+            "",
+            f"takes {most} positional argument{'s' * (most != 1)}, and is given {values}",
+        )

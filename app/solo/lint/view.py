@@ -5,7 +5,8 @@ import re
 import shlex
 from dataclasses import dataclass
 
-from solo.lint.hosts import BODY_INSTEAD, DASHES_INSTEAD, HOSTS, described
+from solo.lint.hosts import BODY_INSTEAD, DASHES_INSTEAD, HOSTS
+from solo.lint.verdicts import described, effect
 from solo.skill.model import Skill
 
 LISTING_TOKENS = 2000  # 1% of a 200,000-token context, for all skills together
@@ -108,7 +109,7 @@ def _listing(skill: Skill, host: str) -> Listing:
 
 
 def _claude_description(skill: Skill) -> str:
-    effects = [HOSTS["claude-code"].rules.get(d.code) for d in skill.diagnostics]
+    effects = [effect(skill, HOSTS["claude-code"], d) for d in skill.diagnostics]
     if DASHES_INSTEAD in effects:
         return "---"
     if BODY_INSTEAD in effects or not described(skill, "codex"):
