@@ -1,0 +1,1 @@
+"""Measures solo beside its peers. Run `python -m benchmarks --help` from the repository's root."""
