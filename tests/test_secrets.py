@@ -41,6 +41,8 @@ def test_secrets(name, value):
         ("TOKEN_FILE", "/run/token.txt"),
         ("SSH_AUTH_SOCK", "/run/agent.sock"),
         ("AUTHOR", "Some One"),
+        ("issue-key", "PROJ-1234"),
+        ("DESKTOP_SESSION", "ubuntu"),
         ("KEYWORD", "invoices"),
         ("PWD", "/home/someone"),
         ("PATH", "/usr/bin:/opt/task-runner-with-a-long-name/bin"),

@@ -11,9 +11,12 @@ _EVERYDAY = {"enabled", "disabled", "default", "required", "optional", "always",
 
 _SECRET_NAME = (
     r"(SECRET|PASSWORD|PASSWD|PASSPHRASE|CREDENTIAL|WEBHOOK|API_?KEY|TOKEN(?![A-Z]))"
-    r"|(^|_)(KEYS?|PASS|PAT|AUTH|AUTHORIZATION|BEARER|COOKIE|DSN|JWT|SALT)(_|\d|$)|_PWD$|SESSION(_ID)?$"
+    r"|(^|_)(KEYS?|PASS|PAT|AUTH|AUTHORIZATION|BEARER|COOKIE|DSN|JWT|SALT)(_|\d|$)|_PWD$"
 )
-_ABOUT_A_SECRET = r"_(FILE|PATH|DIR|SOCK|NAME|TYPE|MODE|METHOD|LIMIT|COUNT|TTL|TIMEOUT|LENGTH)$"
+_HARMLESS_NAME = (
+    r"_(FILE|PATH|DIR|SOCK|NAME|TYPE|MODE|METHOD|LIMIT|COUNT|TTL|TIMEOUT|LENGTH)$"
+    r"|(^|_)(ISSUE|TICKET|PROJECT|SPACE|SORT|CACHE|FOREIGN|PARTITION|OBJECT|PUBLIC)_KEYS?$"
+)
 _KEY_LIKE = (
     r"\b(sk-|[sr]k_(live|test)_|gh[pousr]_|github_pat_|glpat-|xox[a-z]-|hf_|npm_|pypi-|AIza)[\w-]{16,}"
     r"|\bA[KS]IA[A-Z0-9]{16}\b|\beyJ[\w-]{8,}\.eyJ|PRIVATE KEY-----"
@@ -26,7 +29,7 @@ def is_secret(name: str, value: str) -> bool:
     if _is_trivial(value):
         return False
     name = re.sub(r"(?<=[a-z])(?=[A-Z])|\W", "_", name).upper()
-    if re.search(_SECRET_NAME, name) and not re.search(_ABOUT_A_SECRET, name):
+    if re.search(_SECRET_NAME, name) and not re.search(_HARMLESS_NAME, name):
         return True
     return bool(re.search(_KEY_LIKE, value) or re.search(_URL_PASSWORD, value))
 

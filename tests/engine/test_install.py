@@ -1,9 +1,12 @@
 """Installs come from wheels that the tests make, never from a registry."""
 
+import functools
 import os
 import shutil
 import subprocess
 import sys
+import threading
+from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
 import pytest
@@ -77,6 +80,37 @@ def test_install_is_private_and_cached(make_skill, build, installer, solo_home):
     (root / "requirements.txt").write_text(f"# a remark\n{wheel}\n")
     assert environment(load_skill(root)) == venv
     (root / "requirements.txt").write_text("")
+    assert environment(load_skill(root)) is None
+
+
+@pytest.mark.skipif(not shutil.which("uv"), reason="needs uv")
+def test_after_installing_uv_run_works_offline(make_skill, solo, tmp_path):
+    root = make_skill("```bash\nuv run go.py\n```\n", {"go.py": INLINE})
+    wheel = make_wheel(tmp_path / "index/otherlib", "otherlib")
+    (wheel.parent / "index.html").write_text(f'<a href="{wheel.name}">{wheel.name}</a>')
+    handler = functools.partial(SimpleHTTPRequestHandler, directory=tmp_path / "index")
+    with ThreadingHTTPServer(("127.0.0.1", 0), handler) as index:
+        threading.Thread(target=index.serve_forever, args=(0.01,)).start()
+        result = solo(
+            "run", root, "--install", "--env", f"UV_DEFAULT_INDEX=http://127.0.0.1:{index.server_port}"
+        )
+        index.shutdown()
+    assert result.returncode == 0, result.stdout + result.stderr
+
+
+def test_a_package_built_from_the_skill_is_outdated_by_an_edit(make_skill, build):
+    backend = """
+        import shutil
+        def build_wheel(folder, *_, **__):
+            return shutil.copy("tinylib-1.0-py3-none-any.whl", folder).rpartition("/")[2]
+    """
+    project = '[build-system]\nrequires = []\nbuild-backend = "backend"\nbackend-path = ["."]\n'
+    root = make_skill(
+        "Text.", {"requirements.txt": "./lib", "lib/backend.py": backend, "lib/pyproject.toml": project}
+    )
+    make_wheel(root / "lib")
+    assert build(root) == environment(load_skill(root))
+    (root / "lib/backend.py").write_text("")
     assert environment(load_skill(root)) is None
 
 

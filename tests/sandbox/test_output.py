@@ -57,8 +57,9 @@ def test_the_output_limit(bench):
 @linux_only
 def test_a_log_that_cannot_grow_ends_the_command(bench):
     bench.run("echo $PPID")
-    resource.prlimit(int(bench.output), resource.RLIMIT_FSIZE, (1000, 1000))
+    resource.prlimit(int(bench.output), resource.RLIMIT_FSIZE, (3 << 20, 3 << 20))
     outcome = bench.run("yes")
-    assert (outcome.ending, outcome.error) == ("error", "cannot save the output: File too large")
+    assert outcome.error == "cannot save the output: File too large; only its first MiB is kept"
+    assert (outcome.ending, bench.log.stat().st_size) == ("error", 1 << 20)
     assert running_in(bench.work) == []
     assert bench.run("echo fine").exit_code == 0

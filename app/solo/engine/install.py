@@ -5,8 +5,8 @@ import functools
 import hashlib
 import os
 import re
+import shlex
 import shutil
-import tempfile
 from collections.abc import Callable, Mapping
 from pathlib import Path, PurePosixPath
 
@@ -88,23 +88,28 @@ def _build(
         script = 'python3 -m venv --without-pip "$0" && uv pip install --python "$0/bin/python" "$@"'
     else:
         script = 'python3 -m venv "$0" && "$0/bin/python" -m pip install --no-input "$@"'
+    # `uv run` ignores the virtualenv for a script with metadata. This lets it find its packages offline.
+    for name in {name for step in skill.steps if "uv run" in step.command for name in step.scripts}:
+        if name.endswith(".py") and _inline(skill, name):
+            script += f" && (uv sync --script {shlex.quote(f'./{name}')} || true)"
     cache = state_folder() / "cache"
     cache.mkdir(exist_ok=True)
     secrets = tuple(value for name, value in env.items() if is_secret(name, value))
-    with tempfile.TemporaryDirectory(dir=venv, ignore_cleanup_errors=True) as scratch:
-        # Building a local package writes beside its source, so the installer gets a copy of the skill.
-        copy, tmp = Path(scratch, "skill"), Path(scratch, "tmp")
-        tmp.mkdir()
-        _copy(skill, copy)
-        env = tool_environment(cache, tmp, network=True) | dict(env)
-        argv, policy = ["/bin/sh", "-c", script, str(venv), *wanted], Policy((venv, cache), network=True)
-        handle = sandbox.start(Request(argv, copy, env, TIMEOUT, log, policy, secrets=secrets))
-        try:
-            started(handle)
-            handle.wait()
-        finally:
-            handle.stop()
-            outcome = handle.wait()
+    # Building a local package writes beside its source, and an editable one goes on using it.
+    copy, tmp = venv / "skill", venv / "tmp"
+    _copy(skill, copy)
+    tmp.mkdir()
+    env = tool_environment(cache, tmp, network=True) | dict(env)
+    argv, policy = ["/bin/sh", "-c", script, str(venv), *wanted], Policy((venv, cache), network=True)
+    handle = sandbox.start(Request(argv, copy, env, TIMEOUT, log, policy, secrets=secrets))
+    try:
+        started(handle)
+        handle.wait()
+    finally:
+        handle.stop()
+        outcome = handle.wait()
+    for folder in (tmp,) if _builds_own_source(dependencies(skill)) else (tmp, copy):
+        shutil.rmtree(folder, ignore_errors=True)
     assert outcome
     if outcome.exit_code != 0:
         endings = {"stopped": "it was stopped", "timed_out": f"it took over {TIMEOUT} s"}
@@ -136,9 +141,14 @@ def _prefers_uv(env: Mapping[str, str]) -> bool:
 def _place(skill: Skill) -> Path | None:
     if not (lines := dependencies(skill)):
         return None
-    wheels = sorted((name, stamp(skill.root / name)) for name in skill.files if name.endswith(".whl"))
-    digest = hashlib.sha256(repr((sorted(lines), wheels)).encode()).hexdigest()[:12]
+    kinds = (".whl", ".py", ".toml") if _builds_own_source(lines) else (".whl",)
+    local = sorted((name, stamp(skill.root / name)) for name in skill.files if name.endswith(kinds))
+    digest = hashlib.sha256(repr((sorted(lines), local)).encode()).hexdigest()[:12]
     return skill_folder(skill.root) / "python" / digest
+
+
+def _builds_own_source(lines: tuple[str, ...]) -> bool:
+    return any(re.match(r"(?:(?:-e|--editable)[ =]*)?\.", line) and ".whl" not in line for line in lines)
 
 
 def _own(skill: Skill, suffix: str) -> list[str]:

@@ -79,6 +79,8 @@ class Probe:
         if program not in self._answers or self._answers[program][0] != key:
             self._answers[program] = key, self._ask(program, env, pins)
         code, text = self._answers[program][1]
+        if code is None and needed:  # a busy machine must not fail the skill for good
+            del self._answers[program]
         found = re.search(r"(?<![\d.])\d+(?:\.\d+)+", text) or re.search(
             r'(?i)(?:(?<=version )|(?<=version ")|(?<=\bv))\d+', text
         )

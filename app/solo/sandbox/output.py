@@ -13,6 +13,7 @@ from solo.secrets import Masker
 
 _PIPE_SIZE = 1 << 20
 _CHUNK = 1 << 18
+_KEPT = 1 << 20
 
 
 class Output:
@@ -68,6 +69,11 @@ class Output:
             write_all(self._log, data)
         except OSError as error:
             self.error = f"cannot save the output: {error.strerror}"
+            if self._size > _KEPT:
+                # This log may be what filled the disk, and solo needs room to record the failure.
+                with suppress(OSError):
+                    os.ftruncate(self._log, _KEPT)
+                self.error += "; only its first MiB is kept"
         self._size += len(data)
 
     def _note_stderr(self, start: int, end: int) -> None:
