@@ -40,7 +40,7 @@ def split_block(text: str) -> list[Chunk]:
         chunks.append(Chunk(text[start:end], row, title, bad, outputs.get(row)))
         row += text.count("\n", start, end)
         done = end
-    if len(chunks) < 2 or not shell.stateful:
+    if len(chunks) < 2 or not (shell.stateful or text.startswith("#!")):
         return chunks
     titles = {chunk.title for chunk in chunks} - {None}
     leads = len(titles) == 1 and text[: spans[0][0]].strip()
@@ -57,7 +57,8 @@ def split_block(text: str) -> list[Chunk]:
 
 def _clean(comment: str) -> str:
     text = comment.strip().lstrip("#").strip(" \t=─━*").rstrip(":：-").removeprefix("---").strip()
-    return "" if comment.startswith("#!") or _RESULT.match(text) or not re.search(r"\w", text) else text
+    says_nothing = not re.search(r"[^\W\d]{2}", text) or text.lower() in ("or", "and", "then", "或", "或者")
+    return "" if comment.startswith("#!") or _RESULT.match(text) or says_nothing else text
 
 
 def _comment_above(gap: list[str]) -> list[str]:
@@ -70,13 +71,13 @@ def _comment_above(gap: list[str]) -> list[str]:
 def _is_transcript(text: str) -> bool:
     prompt = _PROMPT.search(text)
     # A `$ ` line inside a heredoc or quotes is only text.
-    return bool(prompt) and not (
-        prompt and parse(text.rstrip()).region(prompt.start() - 1).closed and prompt.start()
+    return prompt is not None and not (
+        prompt.start() and parse(text.rstrip()).region(prompt.start() - 1).closed
     )
 
 
 def _without_output(text: str) -> tuple[str, dict[int, str]]:
-    """Blanks all but commands and the comments just above them. Returns the output under each command's row."""
+    """Blanks all but commands and the comments just above them. Returns each command's output by row."""
     starts = [0, *(match.start() for match in _PROMPT.finditer(text)), len(text)]
     kept: list[str] = []
     outputs = {}

@@ -10,16 +10,20 @@ from pathlib import Path
 
 from solo.skill.programs import base_name
 
-_NAME = r"(?:(?:this|the|claude|codex|absolute|path|to|current)[ _-]){0,4}skill(?:[ _-]?(?:base|root|dir|directory|path|folder|home)){0,2}"
-_CHINESE = r"(?:本|当前)? ?(?:skill|技能) ?的?根?(?:目录|路径)"
-_FOLDER = rf"(?:(?!skill[>}}](?!/)){_NAME}|{_CHINESE}|baseDir)"
+_NAME = (
+    r"(?:(?:this|the|claude|codex|absolute|path|to|current)[ _-]){0,4}skill"
+    r"(?:[ _-]?(?:base|root|dir|directory|path|folder|home)){0,2}"
+)
+_FOLDER = rf"(?:{_NAME}|(?:本|当前)? ?(?:skill|技能) ?的?根?(?:目录|路径)|baseDir)"
 _START = r"(?<![\w./~$}>-])"
-# A name for the skill folder itself, whichever skill this is.
-_ROOT = re.compile(
-    rf"\$\{{{_FOLDER}\}}|\$(?=\w*_){_FOLDER}\b|{_START}(?:\{{\{{ ?{_FOLDER} ?\}}\}}|[<{{\[]{_FOLDER}[>}}\]]"
-    rf"|(?=\w*_){_NAME}(?=/)|/?path/to/(?:this[/-]|the[/-])?skill(?![\w-]))",
+_VARIABLE = re.compile(rf"\$\{{(?=\w*_|base){_FOLDER}\}}|\$(?=\w*_){_FOLDER}\b|(?<!\$)\{{baseDir\}}", re.I)
+# On its own as an argument, such a placeholder is some other skill, for the reader to name.
+_PLACEHOLDER = re.compile(
+    rf"{_START}(?:\{{\{{ ?{_FOLDER} ?\}}\}}|[<{{\[]{_FOLDER}[>}}\]]|(?=[a-z]+_){_NAME}(?=/)"
+    r"|/?path/to/(?:this[/-]|the[/-])?skill(?![\w.-]))",
     re.I,
 )
+_TAKES_FOLDER = re.compile(r"""(?:\b(?:cd|pushd|ls|prefix|project|directory)\s+|-C |\w=)["']?$""")
 _PLUGIN = re.compile(r"\$\{CLAUDE_PLUGIN_ROOT\}|\$CLAUDE_PLUGIN_ROOT\b")
 _SEGMENT = r"(?:[\w.~-]|\$\w|\$\{[\w:/.$~-]{1,60}\}|<[\w -]{1,40}>|\{[\w-]{1,40}\}){0,60}+/"
 
@@ -76,7 +80,14 @@ class Bundle:
                 lead = re.search(rf"{_START}(?:{_SEGMENT})*(?:[\w-]*|\$\{{?\w*)$", before)
                 if lead and "//" not in lead[0] and not before[: lead.start()].endswith(":"):
                     found.append((match.start() - len(lead[0]), match.end(), None))
-        found += [(*match.span(), None) for match in _ROOT.finditer(text)]
+        if not re.search("skill|basedir|plugin|技能", text, re.I):
+            return found
+        found += [(*match.span(), None) for match in _VARIABLE.finditer(text)]
+        for start, end in (match.span() for match in _PLACEHOLDER.finditer(text)):
+            if re.match(r"/[\w.]", text[end : end + 2]) or _TAKES_FOLDER.search(
+                text[max(start - 20, 0) : start]
+            ):
+                found.append((start, end, None))
         for match in _PLUGIN.finditer(text):
             found.append((*match.span(), None if self.plugin == self.root.resolve() else self.plugin))
         return found
@@ -87,9 +98,13 @@ class Bundle:
         end = next(ends, None)
         return None if end is None else word[end:].lstrip("/")
 
-    def find_script(self, word: str) -> Match | None:
-        """The shipped file that a word means, when it is executed: by path suffix, else by a unique name."""
-        if base_name(word) not in self.by_name or "://" in word:
+    def module(self, name: str) -> str | None:
+        path = name.replace(".", "/")
+        return next((file for file in (f"{path}.py", f"{path}/__main__.py") if file in self.files), None)
+
+    def find(self, word: str) -> Match | None:
+        """The shipped file that a word means: by path suffix, else by a unique name."""
+        if base_name(word) not in self.by_name or "://" in word or len(word) > 1000:
             return None
         if (inside := self.inside(word)) in self.files:
             return Match(inside or "")
@@ -98,24 +113,23 @@ class Bundle:
             return None
         for start in range(len(parts)):
             if (suffix := "/".join(parts[start:])) in self.files:
-                # Under a folder that the skill does not have, a name that matches alone may be chance.
-                named = start and "/" not in suffix and re.fullmatch(r"\w[\w.-]*", parts[start - 1])
-                return Match(suffix, bool(named) and parts[start - 1] not in (self.name, self.root.name))
+                # Under another folder's or another skill's name, the match may be chance.
+                above = parts[start - 1] if start and inside is None else ""
+                doubtful = "/" not in suffix or parts[start - 2 : start - 1] == ["skills"]
+                named = re.fullmatch(r"\w[\w.-]*", above) and above not in (self.name, self.root.name)
+                return Match(suffix, bool(doubtful and named))
         paths = self.by_name[parts[-1]]
         deeper = [path for path in paths if path.endswith("/" + "/".join(parts[-2:]))]
-        return Match((deeper or paths)[0], True) if len(deeper or paths) == 1 else None
+        if len(deeper or paths) > 1:
+            return None
+        # `<path-to>/x.py` asks the reader to find the file, so its name is all that the author gave.
+        return Match((deeper or paths)[0], inside is not None or not word.startswith("<"))
 
     def _is_foreign(self, word: str) -> bool:
         """Whether the word leads into another skill, or to a file of the plugin's own."""
         if plugin := _PLUGIN.match(word):
             return os.path.isfile(f"{self.plugin}{word[plugin.end() :]}")
         other = re.search(r"(?:skills|^\.\.)/([\w.-]+)/", word)
-        if not other or other[1] in self.folders or other[1] == "..":
+        if not other or other[1] in (self.name, self.root.name, ".."):
             return False
-        # A skill is often installed under a longer or a shorter name than its own.
-        names = (self.name, self.root.name)
-        if any(f"/{name}/" in word for name in names):
-            return False
-        return os.path.isdir(self.root.parent / other[1]) or not any(
-            n in other[1] or other[1] in n for n in names
-        )
+        return os.path.isfile(self.root.parent / other[1] / "SKILL.md")

@@ -1,6 +1,5 @@
 """The one step that runs a tool skill or a model skill."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -9,6 +8,8 @@ from solo.skill.compiler import Compiler
 from solo.skill.derive import bundled_scripts, invocation
 from solo.skill.model import Input, ModelConfig, Step
 from solo.skill.parameters import Parameter
+from solo.skill.quoting import literal
+from solo.skill.servers import TOOL
 from solo.skill.template import Flag, Part, Slot, Template
 
 _ENTRY_NAMES = ("main", "skill", "index", "run", "tool")
@@ -52,16 +53,14 @@ def tool_step(parameters: Sequence[Parameter], script: str, compiler: Compiler) 
     return _with_flags(compiler.compile(step), parameters, source)
 
 
-def mcp_step(parameters: Sequence[Parameter], bundle: Bundle, text: str, server: object) -> Step | None:
-    if named := re.search(r"\bmcp__[\w-]+?__[\w-]+", text, re.A):
-        tool = named[0]
-    elif isinstance(server, str) and re.fullmatch(r"[\w-]+", server + bundle.name):
-        tool = f"mcp__{server}__{bundle.name}"
-    else:
-        return None
-    return _with_flags(
-        Step("", "", "mcp", f"Call {tool}", f'"$SOLO_PYTHON" -I -m solo.mcp.call {tool}'), parameters
+def mcp_step(parameters: Sequence[Parameter], name: str, text: str, server: str | None) -> Step | None:
+    tool = next(
+        (tool for tool in TOOL.findall(text) if tool.count("__") > 1), server and f"mcp__{server}__{name}"
     )
+    if not tool:
+        return None
+    command = f'"$SOLO_PYTHON" -I -m solo.mcp.call {literal(tool)}'
+    return _with_flags(Step("", "", "tool", f"Call {tool}", command), parameters)
 
 
 def _with_flags(step: Step, parameters: Sequence[Parameter], source: str = "") -> Step:
@@ -71,7 +70,7 @@ def _with_flags(step: Step, parameters: Sequence[Parameter], source: str = "") -
         # Tables tend to say start_date where argparse says --start-date.
         hyphenated = f"--{input.name.replace('_', '-')}"
         flag = hyphenated if hyphenated in source and f"--{input.name}" not in source else f"--{input.name}"
-        flags.append(Flag(input, flag))
+        flags.append(Flag(input, flag, joined=step.kind == "tool"))
         shown = flag if input.kind == "switch" else f"{flag} <{input.name}>"
         usage += f" {shown}" if input.required else f" [{shown}]"
     return replace(_extended(step, usage, flags), line=parameters[0].line if parameters else None)

@@ -12,6 +12,8 @@ _CLOSING = re.compile(r"^---[ \t]*$\n?", re.M)
 _KEY = re.compile(r"""["']?([\w][\w.-]*)["']?[ \t]*:(?:[ \t]+|$)""")
 _TIGHT_KEY = re.compile(r"(name|description)(?::|：)")  # no space after the colon, or a full-width one
 _COMMENT = re.compile(r"[ \t]#")
+# Plain text with `: ` in it, or `[a] [b]`.
+_HOSTS_FORGIVE = re.compile(r"""\[[^\]]*\]\s+\S|[^"'>|@`%*&!{\[].*:(?:\s|$)""")
 _PROSE_FIELDS = ("description", "when_to_use", "when_not_to_use")
 
 
@@ -97,24 +99,27 @@ def _recover(front: Frontmatter, lines: list[str], line: int) -> None:
         raise
     except YamlError as error:
         head = lines[0][match.end() :].strip()
-        front.fields[key] = text = _as_text(head, lines[1:])
+        front.fields[key] = _as_text(head, lines[1:])
         front.guessed.add(key)
-        loose = next((n for n, rest in enumerate(lines[1:], line + 1) if re.match(r"[^\s#-]", rest)), None)
-        if loose:
-            error = YamlError(f"this line continues `{key}` but is not indented", loose)
-            _report_invalid(front, error, "indent it by two spaces")
-        elif head[:1] in ("'", '"') and "end of stream" in error.message:
-            message = f"the quote that opens `{key}` is never closed"
-            front.report("unclosed-quote", line, message, f"close it: {_quoted(key, text)}")
-        elif re.match(r"""\[.*\]\s+\S|[^"'>|@`%*&!{\[].*:(?:\s|$)""", text) and head and head[0] == text[0]:
-            message = f"`{key}` needs quotes to be valid YAML: {error.message}"
-            front.report("unquoted-value", error.line, message, f"write {_quoted(key, text)}", "warning")
-        elif head:
-            _report_invalid(front, error, f"quote the value: {_quoted(key, text)}")
-        else:
-            _report_invalid(
-                front, error, _nested_hint(key, text, lines[min(error.line - line, len(lines) - 1)])
-            )
+        _explain(front, key, head, lines, error)
+
+
+def _explain(front: Frontmatter, key: str, head: str, lines: list[str], error: YamlError) -> None:
+    line, text = front.fields.lines[key], front.fields[key]
+    loose = next((n for n, rest in enumerate(lines[1:], line + 1) if re.match(r"[^\s#-]", rest)), None)
+    if head[:1] in ("'", '"') and "end of stream" in error.message:
+        message = f"the quote that opens `{key}` is never closed"
+        front.report("unclosed-quote", line, message, f"close it: {_quoted(key, text)}")
+    elif loose:
+        fault = YamlError(f"this line continues `{key}` but is not indented", loose)
+        _report_invalid(front, fault, "indent it by two spaces")
+    elif head[:1] == text[:1] and _KEY.match(lines[0]) and _HOSTS_FORGIVE.match(text):
+        message = f"`{key}` needs quotes to be valid YAML: {error.message}"
+        front.report("unquoted-value", error.line, message, f"write {_quoted(key, text)}", "warning")
+    elif head or key in _PROSE_FIELDS:
+        _report_invalid(front, error, f"quote the value: {_quoted(key, text)}")
+    else:
+        _report_invalid(front, error, _nested_hint(lines[min(error.line - line, len(lines) - 1)]))
 
 
 def _as_text(head: str, rest: list[str]) -> str:
@@ -125,9 +130,7 @@ def _as_text(head: str, rest: list[str]) -> str:
     return text
 
 
-def _nested_hint(key: str, text: str, faulty: str) -> str:
-    if key in _PROSE_FIELDS:
-        return f"quote the value: {_quoted(key, text)}"
+def _nested_hint(faulty: str) -> str:
     if entry := re.match(r"\s*(-|[\w.-]+:) +([^\s\"'].*)", faulty):
         return f"check the indent, or quote the value: {entry[1]} {json.dumps(entry[2], ensure_ascii=False)}"
     return "check the indent (spaces, not tabs) and the quotes"

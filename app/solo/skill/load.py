@@ -5,7 +5,7 @@ from dataclasses import replace
 from itertools import islice, pairwise
 from pathlib import Path
 
-from solo.skill import contract, declared, entry, markdown
+from solo.skill import contract, declared, entry, markdown, shell
 from solo.skill.bundle import Bundle
 from solo.skill.compiler import Compiler
 from solo.skill.config import read_config
@@ -15,6 +15,7 @@ from solo.skill.frontmatter import Frontmatter, read_frontmatter
 from solo.skill.identity import with_keys
 from solo.skill.model import Diagnostic, Skill
 from solo.skill.parameters import Parameter, as_schema, read_parameters
+from solo.skill.servers import declared_server
 from solo.skill.yamltree import YamlLimit
 
 MAX_BYTES = 2_000_000
@@ -89,7 +90,7 @@ def _load(skill: Skill) -> Skill:
     skill = _with_body(skill, front, "\n".join(lines[front.body_line - 1 :]))
     compiler = Compiler(Bundle(skill.root, skill.name, skill.files), skill.file)
     sections = declared.find_sections(skill.tokens, lines)
-    parameters, faults = read_parameters(skill.tokens, skill.file)
+    parameters, faults = read_parameters(skill.tokens, lines, skill.file)
     config, config_faults = read_config(skill.root, skill.files)
     skill = replace(skill, model=config, parameters=None if parameters is None else as_schema(parameters))
     if front.line is None:
@@ -102,6 +103,7 @@ def _load(skill: Skill) -> Skill:
         skill = replace(skill, steps=(entry.model_step(config, compiler),))
     else:
         skill = _with_derived(skill, parameters, compiler)
+    _check_nesting(skill)
     steps = (
         skill.steps if skill.contract else (replace(step, id=str(n)) for n, step in enumerate(skill.steps, 1))
     )
@@ -163,14 +165,21 @@ def _with_derived(skill: Skill, parameters: list[Parameter] | None, compiler: Co
     _check_count(len(steps))
     script = None
     if parameters is not None:
-        metadata = skill.frontmatter.get("metadata")
-        server = metadata.get("mcp-server") if isinstance(metadata, dict) else None
+        server = declared_server(skill.frontmatter)
         if script := entry.entry_script(compiler.bundle, steps, skill.body):
             steps.insert(0, entry.tool_step(parameters, script, compiler))
-        elif step := entry.mcp_step(parameters, compiler.bundle, skill.body, server):
+        elif step := entry.mcp_step(parameters, skill.name, skill.body, server):
             steps.insert(0, step)
     steps += list(islice(unmentioned_scripts(steps, compiler), max(MAX_STEPS - len(steps), 0)))
     return replace(skill, steps=tuple(steps), entry=script)
+
+
+def _check_nesting(skill: Skill) -> None:
+    for step in skill.steps:
+        if step.syntax_error and shell.parse(step.command).too_deep:
+            raise _Unreadable(
+                "limit", step.line, f"a command nests past the limit of {shell.MAX_NESTING} levels"
+            )
 
 
 def _check_count(steps: int) -> None:

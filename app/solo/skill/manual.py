@@ -4,59 +4,70 @@ import re
 from collections.abc import Iterator, Sequence
 
 from solo.skill import programs
-from solo.skill.shell import Shell, parse
+from solo.skill.shell import parse
 
 _MANAGERS = (
-    r"pip[\d.x]*|uv|poetry|pipenv|pdm|conda|mamba|micromamba|pixi|npm|pnpm|yarn|bun|deno|gem|bundle|cargo|rustup|go"
-    r"|composer|brew|port|apt|apt-get|dnf|yum|apk|zypper|snap|flatpak|choco|winget|scoop|tlmgr|dotnet|nvm|pyenv"
-    r"|asdf|mise|sdk|pod|flutter|dart|cpanm?|luarocks|playwright|corepack"
+    r"pip[\d.x]*|uv|poetry|pipenv|pdm|conda|mamba|micromamba|pixi|npm|pnpm|yarn|bun|deno|gem|bundle|cargo"
+    r"|rustup|go|composer|brew|port|apt|apt-get|dnf|yum|apk|zypper|snap|flatpak|choco|winget|scoop|tlmgr"
+    r"|dotnet|nvm|pyenv|asdf|mise|sdk|pod|flutter|dart|luarocks|corepack"
 )
-_CLOUDS = (
-    r"gh|glab|aws|az|azd|gcloud|gsutil|bq|kubectl|oc|helm|vercel|netlify|fly|flyctl|heroku|firebase|wrangler"
-)
-_WORDS = r"(?:\S+ ){0,5}"
-# Each pattern is matched at the start of "program argument argument ".
+
+
+def _named(words: str) -> tuple[str, str]:
+    """A program or a script with one of the words in its name, or a subcommand that is one."""
+    return rf"(?:\S*[-_])?(?:{words})(?:[-_.]\S+)? ", rf"(?:\S+ ){{1,5}}(?:--)?(?:{words})(?::\S+)? "
+
+
+# Each pattern is matched at the start of "program argument argument ". The first reason that fits is given.
 _RULES = {
-    "it needs root": r"(?:sudo|su|doas|pkexec) ",
-    "it installs software": (
-        rf"(?:{_MANAGERS}) (?:-\S+ (?:\S+ )?|pip |tool |global |env |workload |pub )*"
-        r"(?:i|ci|add|sync|get|update|upgrade|remove|tap|create|dlx|x|require|restore|download|enable) "
-        r"|(?:npx|bunx|uvx|pipx|pacman|dpkg -i|rpm -[iU]\w*|cpanm?|easy_install|ensurepip) |(?:yarn|bundle) $"
-        rf"|uv run {_WORDS}--with|(?:npm|yarn|pnpm) init [^-]|{_WORDS}(?:--|re|un)?install(?:[-_:]\S+)? "
-        r"|(?:\S*[-_])?(?:un)?install(?:[-_.]\S+)? |R(?:script)? .*install"
-    ),
-    "it pushes or publishes": rf"(?:\S*[-_])?(?:push|publish|upload)(?:[-_.]\S+)? |{_WORDS}(?:push|publish|upload) ",
-    "it deploys": (
-        rf"(?:\S*[-_])?deploy(?:[-_.]\S+)? |{_WORDS}(?:(?:--)?deploy(?::\S+)?|rollback) "
-        r"|(?:terraform|tofu|terragrunt|pulumi|cdk) (?:-\S+ )*(?:apply|destroy|up|import) |ansible-playbook "
-    ),
-    "it logs in": rf"{_WORDS}(?:login|logout|signin|auth|authenticate|authorize|oauth) |(?:login|o?auth)[_.]",
-    "it starts a server or keeps running": (
-        r"(?:uvicorn|gunicorn|hypercorn|http\.server|http-server|live-server|nodemon|ngrok|watch|vite$|redis-server"
-        r"|mongod|nginx|tensorboard|top|htop|nohup) |(?:flask|streamlit|fastapi|expo) (?:run|dev|start) |php -S "
-        r"|jupyter (?:lab|notebook) |tail (?:\S+ )*-[fF] |docker(?:-| )compose (?:\S+ )*up "
-        r"|(?:npm|pnpm|yarn|bun|next|nuxt|astro|vite|cargo) (?:\S+ ){0,2}(?:dev|start|preview|watch)(?::\S+)? "
-        rf"|(?:\S*[-_])?(?:serve|server|daemon)\.\w+ |(?:\S+ ){{1,2}}(?:serve|server|runserver|daemon) |{_WORDS}--(?:watch|serve) "
-    ),
-    "it uses the network": (
-        r"(?:curl|wget|https?|ssh|scp|sftp|ftp|telnet|nc|ping|dig|nslookup|traceroute|whois|yt-dlp|aria2c|rclone"
-        rf"|{_CLOUDS}) |git {_WORDS}(?:clone|fetch|pull|ls-remote|submodule) |rsync .*\S:"
-        r"|(?:docker|podman) (?:pull|run|build|buildx|compose) |(?:terraform|tofu) (?:init|plan) |ollama (?:pull|run) "
-        r"|(?:npm|pnpm|yarn) (?:audit|view|info|outdated|search) |(?!git |sed |jq )(?:\S+ )+(?:\S+=)?(?:https?|wss?|s3|gs)://"
-    ),
-    "it changes this machine": (
-        r"(?:kill|pkill|killall|reboot|shutdown|systemctl|service|launchctl|crontab|mount|umount|mkfs\S*|diskutil) "
-        r"|git config --(?:global|system) \S+ \S|defaults write |(?:docker|podman) (?:\S+ )?(?:rmi?|prune|stop|kill) "
-    ),
-    "it opens a window or an editor": r"(?:open|xdg-open|start|code|vim?|nano|emacs|osascript) ",
+    "it needs root": [r"(?:sudo|su|doas|pkexec) "],
+    "it installs software": [
+        rf"(?:{_MANAGERS}) (?:-\S+ (?:[^-]\S* )?|pip |tool |global |env |workload |pub ){{0,6}}"
+        r"(?:i|ci|add|sync|get|update|upgrade|remove|tap|create|require|restore|download|enable) ",
+        r"(?:pacman|dpkg -i|rpm -[iU]\w*|cpanm?|ensurepip) |(?:yarn|bundle) $|(?:npm|yarn|pnpm) init [^-]",
+        r"uv run (?:\S+ ){0,5}--with|R(?:script)? .*install|(?:\S+ ){1,3}install[-_A-Z]",
+        *_named("(?:un|re)?install"),
+    ],
+    "it may download a package": [
+        r"(?:npx|bunx|uvx|pipx) |(?:pnpm|yarn|bun|npm) (?:dlx|x|exec) |uv tool run "
+    ],
+    "it pushes or publishes": [*_named("push|publish|upload"), r"(?:\S+ ){1,2}send "],
+    "it deploys": [
+        *_named("deploy|rollback"),
+        r"(?:terraform|tofu|terragrunt|pulumi|cdk) (?:-\S+ )*(?:apply|destroy|up|import) |ansible-playbook ",
+    ],
+    "it logs in": [r"(?:\S+ ){0,4}(?:--)?(?:log(?:in|out)|signin|o?auth|authenticate|authorize)(?:\.\w+)? "],
+    "it starts a server or keeps running": [
+        r"(?:uvicorn|gunicorn|hypercorn|http\.server|http-server|live-server|nodemon|ngrok|redis-server) ",
+        r"(?:mongod|nginx|tensorboard|watch|top|htop|nohup) |vite $|php -S |jupyter (?:lab|notebook) ",
+        r"(?:flask|streamlit|fastapi|expo) (?:\S+ ){0,2}(?:run|dev|start) |tail (?:\S+ )*-[fF] ",
+        r"(?:npm|pnpm|yarn|bun|next|nuxt|astro|vite|cargo) (?:\S+ ){0,2}(?:dev|start|preview|watch)[: ]",
+        r"(?:\S*[-_])?(?:serve|server|daemon)\.\w+ |(?:\S+ ){1,2}(?:serve|server|runserver|daemon) ",
+        r"(?:\S+ )+--(?:watch|serve) |docker[- ]compose (?:\S+ )*up ",
+    ],
+    "it uses the network": [
+        r"(?:curl|wget|https?|ssh|scp|sftp|ftp|telnet|nc|ping|dig|nslookup|whois|yt-dlp|aria2c|rclone) ",
+        r"(?:gh|glab|aws|az|azd|gcloud|gsutil|bq|kubectl|oc|vercel|netlify|fly|flyctl|heroku|firebase) ",
+        r"git (?:\S+ ){0,4}(?:clone|fetch|pull|ls-remote|submodule) |rsync .*\S:|ollama (?:pull|run) ",
+        r"(?:docker|podman) (?:pull|run|build|buildx|compose) |(?:terraform|tofu) (?:init|plan) |wrangler ",
+        r"(?:npm|pnpm|yarn) (?:audit|view|info|outdated|search) |helm (?!lint|template|create)",
+        r"(?!git |sed |jq ).* (?:\S+=)?(?:https?|wss?|s3|gs)://",
+    ],
+    "it changes this machine": [
+        r"(?:kill|pkill|killall|reboot|shutdown|systemctl|service|launchctl|crontab|u?mount|mkfs\S*) ",
+        r"git config --(?:global|system) \S+ \S|defaults write |diskutil |dd .*of=/dev/",
+        r"(?:docker|podman) (?:\S+ )?(?:rmi?|prune|stop|kill|down) ",
+    ],
+    "it opens a window or an editor": [r"(?:open|xdg-open|start|code|vim?|nano|emacs|osascript) "],
 }
-_PATTERNS = {reason: re.compile(pattern) for reason, pattern in _RULES.items()}
+_PATTERNS = {reason: re.compile("|".join(patterns)) for reason, patterns in _RULES.items()}
 # Their arguments are only text or names, whatever they say.
 _INERT = re.compile(
-    r"(?:echo|printf|[ef]?grep|rg|cat|ls|cd|mkdir|touch|cp|mv|rm|chmod|test|which|type|command|man|head|wc|find) "
-    r"|git (?:stash|commit|add|log|diff|show|grep|checkout|switch|branch|tag) |(?!sudo )(?:\S+ )+(?:--help|--version) $"
+    r"(?:echo|printf|[ef]?grep|rg|cat|ls|cd|mkdir|touch|cp|mv|rm|chmod|test|which|type|command|head|wc|find) "
+    r"|git (?:stash|commit|add|log|diff|show|grep|checkout|switch|branch|tag) "
+    r"|(?!sudo|npx|uvx|bunx|pipx)(?:\S+ ){1,4}--help $|\S+ --version $"
 )
-_OUTSIDE = re.compile(r"(?:~|\$\{?HOME\b|\.\.(?:/|$)|/(?!(?:var/|private/)?tmp/.|dev/))")
+_OUTSIDE = re.compile(r"~|\$\{?HOME\b|\.\.(?:/|$)|/(?!(?:var/|private/)?tmp/[^*]|dev/)")
 
 
 def is_outside(path: str) -> bool:
@@ -71,10 +82,6 @@ def manual_reason(commands: Sequence[Sequence[str]]) -> str | None:
     return "it deletes files outside the workspace" if any(map(_deletes_outside, commands)) else None
 
 
-def commands_of(shell: Shell) -> list[list[str]]:
-    return [[word.text for word in words] for words in shell.commands]
-
-
 def _lines(argv: Sequence[str], depth: int) -> Iterator[str]:
     """The command as seen from each wrapper, interpreter and script in it, and those that it hands on."""
     starts = {*programs.layers(argv), programs.target(argv) or 0}
@@ -86,8 +93,8 @@ def _lines(argv: Sequence[str], depth: int) -> Iterator[str]:
     index = programs.inline_program(argv)
     is_shell = index and programs.SHELLS.fullmatch(programs.base_name(argv[programs.layers(argv)[-1]]))
     if depth < 3 and (is_shell or argv[0] == "eval"):
-        for inner in commands_of(parse(" ".join(argv[index or 1 :]))):
-            yield from _lines(inner, depth + 1)
+        for inner in parse(argv[index] if index else " ".join(argv[1:])).commands:
+            yield from _lines([word.text for word in inner], depth + 1)
 
 
 def _deletes_outside(argv: Sequence[str]) -> bool:

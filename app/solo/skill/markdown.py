@@ -12,17 +12,19 @@ from solo.skill.model import Code
 
 MAX_NESTING = 64
 
-_SPAN = re.compile(r"(?<![`\\])(`{1,3})(?!`)((?:[^`]|(?!\1(?!`))`+(?!`)){1,2000}?)\1(?!`)")
+_SPAN = re.compile(r"(?<![`\\])(`{1,3})(?!`)((?:[^`]++|(?!\1(?!`))`++){1,50}?)\1(?!`)")
 _LINK = re.compile(r"\]\(\s*(?:<([^<>\n]{1,500})>|((?:[^\s()]|\([^\s()]{0,200}\)){1,500}))")
 _BAD_LABEL = re.compile(
-    r"[❌✗✘🚫⛔]|^\W*(?:example\W+)?(?:(?:bad|wrong|incorrect|broken|unsafe|anti-?patterns?|don['’]?ts?|do not"
-    r"|never|avoid|not (?:this|ok))(?: (?:examples?|way|usage|approach|do this|this))?\s*(?:[-–—:：(!.*>]|$)"
+    r"[❌✗✘🚫⛔]|^\W*(?:example\W+)?(?:"
+    r"(?:bad|wrong|incorrect|broken|unsafe|anti-?patterns?|don['’]?ts?|do not|never|avoid|not this)"
+    r"(?: (?:examples?|way|usage|approach|do this|this))?\s*(?:[-–—:：(!.*>]|$)"
     r"|(?:错误|反面|不推荐)(?:的?(?:示例|做法|写法|用法|例子))?\s*(?:[:：(（*]|$)|反例)",
     re.I,
 )
 _FORBIDS = re.compile(
-    r"(?:\b(?:never|don['’]t|do not|must not|avoid)\b(?: ever)?\W*(?:(?:run|use|call|execute|do|write|try)\w*\b"
-    r"(?:\W+\w+){0,4})?|(?:不要|禁止|切勿|不得|严禁)(?:直接)?(?:运行|执行|使用|用|这样\w*)?)\W*$",
+    r"(?:\b(?:never|don['’]t|do not|must not|avoid)\b\W*"
+    r"(?:(?:ever )?(?:run|use|using|call|execute|do|write|try)\w*\b(?: \w+){0,4})?"
+    r"|(?:不要|禁止|切勿|不得|严禁)(?:直接)?(?:运行|执行|使用|用|这样\w*)?)[\s*:：]*$",
     re.I,
 )
 _GOOD_LABEL = re.compile(r"[✅✓✔]|\b(?:instead|good|correct|right)\b|正确", re.I)
@@ -35,15 +37,16 @@ def _html_comment(state: StateBlock, start: int, end: int, silent: bool) -> bool
 
 
 @cache
-def _parser() -> MarkdownIt:
-    parser = MarkdownIt("commonmark", {"maxNesting": MAX_NESTING + 2}).enable("table")
+def _parser(tables: bool) -> MarkdownIt:
+    parser = MarkdownIt("commonmark", {"maxNesting": MAX_NESTING + 2}).enable(["table"] * tables)
     parser.block.ruler.at("html_block", _html_comment, {"alt": ["paragraph", "reference", "blockquote"]})
     # The inline pass takes three quarters of the time, and only code spans and links are needed from it.
     return parser.disable(["inline", "text_join"])
 
 
-def parse_blocks(body: str, first_line: int) -> list[Token]:
-    return _parser().parse("\n" * (first_line - 1) + body)
+def parse_blocks(body: str, first_line: int, tables: bool = False) -> list[Token]:
+    """Tables cost a quarter of the rest, so they stay paragraphs unless asked for."""
+    return _parser(tables).parse("\n" * (first_line - 1) + body)
 
 
 def too_deep(tokens: Sequence[Token]) -> int | None:
@@ -91,6 +94,8 @@ def _spans(text: str, line: int, heading: str, numbered: bool) -> Iterator[Code]
         done = match.start()
         lead = text[max(done - 200, 0) : done]
         code = match[2].replace("\n", " ").strip()
+        if text.startswith("|"):
+            code, lead = code.replace("\\|", "|"), lead.rpartition("|")[2]
         # Most spans are single names, which no label is about.
         yield Code(
             code, line, None, heading, lead, numbered, (" " in code or "/" in code) and labels_bad(lead)

@@ -12,8 +12,9 @@ if TYPE_CHECKING:
 
 Severity = Literal["error", "warning", "note"]
 Readiness = Literal["ready", "needs_input", "needs_file", "needs_tool", "manual"]
-# `agent` is a command that a model chose, and `mcp` a call of an MCP tool. `prompt` sends the body to a model.
-StepKind = Literal["pre", "declared", "post", "derived", "prompt", "agent", "mcp"]
+# `agent` is a command that a model chose, and `mcp` a call of an MCP tool that the user added.
+# `prompt` sends the body to a model, and `tool` calls the MCP tool that a tool skill stands for.
+StepKind = Literal["pre", "declared", "post", "derived", "prompt", "tool", "agent", "mcp"]
 
 
 @dataclass(frozen=True)

@@ -10,18 +10,21 @@ from solo.skill import programs
 Role = Literal["input", "maybe", "output"]
 
 _EXTENSIONS = (
-    r"[ct]sv|jsonl?|ndjson|geojson|ya?ml|toml|ini|cfg|conf|env|xml|html?|css|mdx?|rst|txt|log|tex|bib|pdf|docx?|xlsx?"
-    r"|pptx?|od[tsp]|rtf|epub|eml|ics|png|jpe?g|gif|webp|svg|tiff?|bmp|heic|ico|mp[34]|m4a|wav|flac|ogg|mov|mkv|webm"
-    r"|avi|srt|vtt|zip|tar|t?gz|bz2|xz|7z|db|sqlite3?|sql|parquet|h5|h5ad|np[yz]|pkl|pth?|onnx|ipynb|py|[mc]?js|[jt]sx"
-    r"|ts|sh|rb|go|rs|java|jar|c|h|cpp|cs|php|tf|proto|lock|bin|exe|so|apk|dat|fast[aq]|fa|fq|[bs]am|vcf|bed|pdb|sdf"
-    r"|pem|diff|patch|har|info|drawio|excalidraw|mmd|dot"
+    r"[ct]sv|jsonl?|ndjson|geojson|ya?ml|toml|ini|cfg|conf|env|xml|html?|css|mdx?|rst|txt|log|tex|bib|pdf"
+    r"|docx?|xlsx?|pptx?|od[tsp]|rtf|epub|eml|png|jpe?g|gif|webp|svg|tiff?|bmp|heic|ico|mp[34]|m4a|wav|flac"
+    r"|ogg|mov|mkv|webm|avi|srt|vtt|zip|tar|t?gz|bz2|xz|db|sqlite3?|sql|parquet|h5|np[yz]|pkl|pth?|onnx|ipynb"
+    r"|py|[mc]?js|[jt]sx|ts|sh|rb|go|rs|java|jar|c|h|cpp|cs|php|tf|proto|lock|bin|exe|dat|pem|diff|patch"
 )
 _FILE = re.compile(
-    rf"(?:[^:=,@]*[^/:=,@\s]\.(?:{_EXTENSIONS})|[^\s:=,@]*/\w[\w.-]*\.[a-z]\w{{0,8}}|\.env[\w.]*)", re.I
+    rf"[^:=,@]*[^/:=,@\s]\.(?:{_EXTENSIONS})|[^\s:=,@]*/\w[\w.-]*\.[a-z]\w{{0,8}}|\.env[\w.]*", re.I
+)
+_ANY_FILE = re.compile(
+    r"[a-z_][\w-]*\.(?!(?:com|org|net|io|dev|ai|app|co|edu|gov|local|x)$)[a-z][a-z0-9]{1,5}"
 )
 _FOLDER = re.compile(r"(?:\.{1,2}|~)/[\w./-]*\w/?|[\w./-]*\w/")
+_GLOB = re.compile(r"\w[\w./-]*/[\w.-]*\*")
 _OUTPUT_FLAG = re.compile(
-    r"-[oO]|(?:--?)?out(?:put)?|--?(?:[\w-]+[-_])?(?:out|output|outdir|outfile|dest|destination|save|export|write|report"
+    r"-[oO]|(?:--?)?out(?:put)?|--?(?:[\w-]+[-_])?(?:out|output|outdir|outfile|dest|destination|save|export|write|report|download"
     r"|log|to|cache)(?:[-_](?:dir|file|path|to|as|folder|prefix|json|csv|md|html))?|--output[\w-]+"
 )
 _INPUT_FLAG = re.compile(
@@ -42,7 +45,7 @@ _ONLY_READS = re.compile(
 )
 
 
-def looks_like_file(word: str) -> bool:
+def _is_file(word: str, bundled: bool) -> bool:
     # A sentence may end in a file's name, and a domain with a path is not a file.
     if (
         len(word) > 250
@@ -50,20 +53,25 @@ def looks_like_file(word: str) -> bool:
         or re.search(r"[*?\n|\\^(]|^-|^[\w.-]+\.(?:com|org|io|net)/", word)
     ):
         return False
-    return bool(_FILE.fullmatch(word) or _FOLDER.fullmatch(word)) and not re.fullmatch(r"[A-Z]\w+\.js", word)
+    found = _FILE.fullmatch(word) or _FOLDER.fullmatch(word) or (bundled and _ANY_FILE.fullmatch(word))
+    return bool(found) and not re.fullmatch(r"[A-Z]\w+\.js", word)
 
 
-def operands(argv: Sequence[str]) -> Iterator[tuple[int, str, Role]]:
-    """Yields the index, the path and the role of each. In `--flag=path` the path is the end of the word."""
+def operands(argv: Sequence[str], bundled: bool) -> Iterator[tuple[int, str, Role]]:
+    """Yields the index, the path and the role of each. In `--flag=path` the path is the end of the word.
+
+    A bundled script may read a format of its own field, so for it any extension makes a file.
+    """
     start = programs.target(argv) or programs.layers(argv)[-1]
     name = programs.base_name(argv[start])
     if _NO_FILES.fullmatch(name):
         return
+    program = programs.inline_program(argv)
     positional = []
     for index in range(start + 1, len(argv)):
         word = argv[index]
         flag, value = word.split("=", 1) if re.match(r"--?[\w-]+=", word) else (argv[index - 1], word)
-        if value.startswith("-") or index == programs.inline_program(argv[: start + 4]):
+        if value.startswith("-") or index == program:
             continue
         if _PATTERN_FIRST.fullmatch(name) or _READS_ALL.fullmatch(name) or _WRITES_ALL.fullmatch(name):
             if value == word and not value.isdigit():
@@ -72,23 +80,30 @@ def operands(argv: Sequence[str]) -> Iterator[tuple[int, str, Role]]:
             yield index, value, "output"
         elif not flag.startswith("-") or _WRITES_LAST.fullmatch(name) or name in ("tar", "zip"):
             positional.append(index)
-        elif looks_like_file(value) and not _TEXT_FLAG.fullmatch(flag):
+        elif _is_file(value, bundled and bool(_INPUT_FLAG.fullmatch(flag))) and not _TEXT_FLAG.fullmatch(
+            flag
+        ):
             is_input = _INPUT_FLAG.fullmatch(flag)
             yield index, value, "input" if is_input else "output" if _OUTPUT_NAME.search(value) else "maybe"
-    yield from _positional(argv, start, positional[1:] if _PATTERN_FIRST.fullmatch(name) else positional)
+    positional = positional[1:] if _PATTERN_FIRST.fullmatch(name) else positional
+    yield from _positional(argv, start, positional, [n for n in positional if _is_file(argv[n], bundled)])
 
 
-def _positional(argv: Sequence[str], start: int, indexes: list[int]) -> Iterator[tuple[int, str, Role]]:
+def _positional(
+    argv: Sequence[str], start: int, indexes: list[int], files: list[int]
+) -> Iterator[tuple[int, str, Role]]:
     name = programs.base_name(argv[start])
-    files = [index for index in indexes if looks_like_file(argv[index])]
-    written = set(_written(argv, start, indexes, files))
+    written, named = set(_written(argv, start, indexes, files)), set(files)
     reads = _READS_ALL.fullmatch(name) or _PATTERN_FIRST.fullmatch(name)
     for index in indexes:
         word = argv[index]
-        is_file = looks_like_file(word)
-        if index in written or (is_file and not reads and _OUTPUT_NAME.search(word)):
+        if index in written or (index in named and not reads and _OUTPUT_NAME.search(word)):
             yield index, word, "output"
-        elif is_file or (name in ("cd", "cat") and re.fullmatch(r"[\w~./-]*\w", word)):
+        elif (
+            index in named
+            or _GLOB.match(word)
+            or (name in ("cd", "cat") and re.fullmatch(r"[\w~./-]*\w", word))
+        ):
             yield index, word, "input" if reads else "maybe"
 
 
@@ -103,7 +118,12 @@ def _written(argv: Sequence[str], start: int, indexes: list[int], files: list[in
         return files[:1]
     if _CREATES.match(name) or _CREATES.match(first) or "scaffold" in name:
         return (files or indexes)[-1:]
-    if len(files) < 2 or _READS_ALL.fullmatch(name) or _PATTERN_FIRST.fullmatch(name):
+    if not files or _READS_ALL.fullmatch(name) or _PATTERN_FIRST.fullmatch(name):
+        return []
+    # `draw.py "a red fox" fox.png` makes a picture from a prompt.
+    if " " in argv[files[-1] - 1] and re.search(r"\.(?:png|jpe?g|webp|svg|mp[34]|wav)$", argv[files[-1]]):
+        return files[-1:]
+    if len(files) < 2:
         return []
     # `tool notes.md notes.pdf` converts, unless its words say that it only looks.
     source, last = argv[files[0]], argv[files[-1]]

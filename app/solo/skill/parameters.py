@@ -3,12 +3,14 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import pairwise
 from typing import Any
 
 from markdown_it.token import Token
 
-from solo.skill.markdown import plain
+from solo.skill.markdown import parse_blocks, plain
 from solo.skill.model import Diagnostic, Input
+from solo.skill.remarks import stated_default, with_rules
 from solo.skill.values import refusal
 
 _HEADING = re.compile(
@@ -31,19 +33,6 @@ _TYPES = {
 }
 _YES = re.compile(r"yes|y|true|required|是|必[填需须选]|[✓✔✅]\W*", re.I)
 _NO = re.compile(r"(?:no|n|false|optional|否|可选|选填|非必填)\b.*|[-—✗❌]?", re.I)
-_DEFAULT = re.compile(
-    r"""(?:\bdefaults?\b(?: value)?(?: is| to)?|默认值?[为是]?)\s*[:：=]?\s*(?:[`"“'「]([^`"”'」]+)|([^\s,;，；。()（）]+)(?=\s*(?:$|[,;.，；。()（）])|(?<=\d)))""",
-    re.I,
-)
-_CHOICES = re.compile(
-    r"(?:\bone of|\b(?:allowed|possible|valid) values(?: are)?|\b(?:allowed|options|choices|values|enum)(?=\s*:)"
-    r"|可选值|允许值|枚举值?|取值(?!范围)|可选(?=[:：]))[为有]?\s*[:：]?\s*((?:(?!default|默认)[^;；。()（）])+)",
-    re.I,
-)
-_RANGE = re.compile(
-    r"(?<![\w.-])(-?\d{1,15}(?:\.\d+)?) ?(?:[-–~～]|to|and|到|至) ?(\d{1,15}(?:\.\d+)?)(?![\d-])", re.A
-)
-_SHAPE = re.compile(r"\b(?:YYYY|HH)(?:[-/: T]?(?:MM|DD|HH|SS))*\b", re.I | re.A)
 
 
 @dataclass(frozen=True)
@@ -53,8 +42,10 @@ class Parameter:
     line: int
 
 
-def read_parameters(tokens: Sequence[Token], file: str) -> tuple[list[Parameter] | None, list[Diagnostic]]:
-    rows = _table(tokens)
+def read_parameters(
+    tokens: Sequence[Token], lines: list[str], file: str
+) -> tuple[list[Parameter] | None, list[Diagnostic]]:
+    rows = _table(tokens, lines)
     columns = {
         key: index
         for index, cell in enumerate(rows[0][1] if rows else ())
@@ -100,20 +91,18 @@ def _keywords(parameter: Parameter) -> Iterator[tuple[str, Any]]:
     yield from input.limits
 
 
-def _table(tokens: Sequence[Token]) -> list[tuple[int, list[str]]]:
-    """The rows of the first table under a Parameters heading, each with its line."""
+def _table(tokens: Sequence[Token], lines: list[str]) -> list[tuple[int, list[str]]]:
+    """The rows of the first table under the first Parameters heading, each with its line."""
+    headings = [(a.map[0], b.content) for a, b in pairwise(tokens) if a.type == "heading_open" and a.map]
+    sections = pairwise([*headings, (len(lines), "")])
+    start, end = next(((a, b) for (a, title), (b, _) in sections if _HEADING.fullmatch(plain(title))), (0, 0))
     rows: list[tuple[int, list[str]]] = []
-    wanted = False
-    for index, token in enumerate(tokens):
-        if token.type == "heading_open":
-            wanted = token.tag in ("h1", "h2", "h3") and bool(
-                _HEADING.fullmatch(plain(tokens[index + 1].content))
-            )
-        elif wanted and token.type == "tr_open" and token.map:
+    for token in parse_blocks("\n".join(lines[start:end]), start + 1, tables=True) if end else ():
+        if token.type == "tr_open" and token.map:
             rows.append((token.map[0] + 1, []))
         elif rows and token.type == "inline":
             rows[-1][1].append(token.content)
-        elif rows and token.type == "table_close":
+        elif token.type == "table_close":
             break
     return rows
 
@@ -134,70 +123,11 @@ def _parameter(row: dict[str, str], line: int) -> tuple[Parameter, list[str]]:
     kind = kinds.get(type, "file" if head in ("file", "文件") else "text")
     input = Input(name, kind, bool(_YES.fullmatch(required)), description=plain(description))
     if type not in ("array", "object", "boolean"):
-        input = _with_rules(input, f"{description}; {row['type']}", head in ("date", "日期"))
-    default = _default(row, kind)
-    if (
-        default
-        and (rule := refusal(input, default))
-        and not re.search(r"[^\W\d]", default * (kind != "choice"))
-    ):
-        faults.append(f"the default of `{name}`, {default}, is not {rule}")
-    if default and not refusal(input, default):
+        input = with_rules(input, f"{description}; {row['type']}", head in ("date", "日期"))
+    default = stated_default(description, row.get("default", ""), kind == "switch")
+    if default and not (rule := refusal(input, default)):
         input = replace(input, default=default)
+    # Other words, such as "auto" for a number, describe a default and are not one.
+    elif default and (input.choices or default[0].isdigit()):
+        faults.append(f"the default of `{name}`, {default}, is not {rule}")
     return Parameter(input, type or "string", line), faults
-
-
-def _with_rules(input: Input, text: str, is_date: bool) -> Input:
-    choices = _choices(text)
-    if choices and not any(refusal(input, choice) for choice in choices):
-        return replace(input, kind="choice", choices=choices)
-    if input.kind != "text":
-        found = _RANGE.search(text)
-        if (
-            not found
-            or float(found[1]) >= float(found[2])
-            or re.search(r"e\.g|example|typical|如|建议", text)
-        ):
-            return input
-        low, high = (float(number) if "." in number else int(number) for number in found.groups())
-        return replace(input, limits=(("minimum", low), ("maximum", high)))
-    shape = found[0].upper() if (found := _SHAPE.search(text)) else "YYYY-MM-DD" if is_date else None
-    if shape == "YYYY-MM-DD":
-        return replace(input, limits=(("format", "date"),))
-    if shape:
-        pattern = re.sub(r"[YMDHS]+", lambda run: f"[0-9]{{{len(run[0])}}}", shape)
-        return replace(input, limits=(("pattern", f"^{pattern}$"),))
-    return input
-
-
-def _choices(text: str) -> tuple[str, ...]:
-    listed = _CHOICES.search(re.sub(r"\s*[(（](?:default|默认)[)）]", "", text))
-    # Without a word that announces them, only `a | b` or a list after a colon is surely all of them.
-    bare = re.search(
-        r"(?:^|[:：(（])\s*((?:`?[\w.+-]+`?\s*(?:[|/、]|,? or |,|或)\s*)+`?[\w.+-]+`?)\s*(?:$|[.,;，；。()（）])",
-        text,
-    )
-    if not listed and (
-        not bare
-        or re.search(r"e\.g|example|such as|etc|如|等|YYYY", text)
-        or not re.search(r"[|:：`]", bare[0])
-    ):
-        return ()
-    source = re.split(r"\.(?:\s|$)", (listed or bare or [""] * 2)[1])[0]
-    items = re.split(r"[,，、|/]|\bor\b|\band\b|或者?", source)
-    choices = tuple(dict.fromkeys(filter(None, (item.strip(" `\"'“”[]") for item in items))))
-    return choices if len(choices) > 1 and not any(" " in choice for choice in choices) else ()
-
-
-def _default(row: dict[str, str], kind: str) -> str | None:
-    found = _DEFAULT.search(row.get("description", ""))
-    marked = re.search(r"([\w.-]+)`?\s*[(（](?:default|默认)[)）]", row.get("description", ""))
-    value = plain(row.get("default", "")).strip("\"'") or (marked[1] if marked else None)
-    if not value and found:
-        value = found[1] or found[2].rstrip(".")
-    # These describe a default; they are not one.
-    if not value or re.fullmatch(r"[-—]|none|null|n/a|empty|today|now|无|空|[今当].*|不.*", value, re.I):
-        return None
-    if kind == "switch":
-        return {"yes": "true", "是": "true", "no": "false", "否": "false"}.get(value.lower(), value.lower())
-    return value

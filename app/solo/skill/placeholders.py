@@ -9,36 +9,46 @@ from dataclasses import dataclass
 
 from solo.skill.model import Input
 
+_FORMS = {
+    "arguments": r"(?P<>\$ARGUMENTS(?:\[\d+\]|\b)|\$\{ARGUMENTS\})",
+    "path": r"(?<![\w./~-])(?P<>(?:[\w.~-]{0,40}/){0,3}path[/_-]to/[\w./-]*)",
+    # Not `<in >out`, `<in 2>err`, `<(command)` or `<<EOF`.
+    "angle": r"(?<!<)<(?![\s(&!?=])"
+    r"""(?P<>(?:[^<>\n"'`;$&()\\]|(?<=\w)'(?=\w)|\([^()<>\n"'`]{0,60}\)){1,120})"""
+    r"""(?<!\s)(?:(?<!\s[012])>|>(?![^\s"']))(?:\.\.\.(?![\w<{]))?""",
+    "double": r"\$?\{\{ ?(?P<>\w[\w .|/:-]{0,80}?) ?\}\}",
+    # Not `${x}`, `%{x}`, `{3}`, `{1..5}` or `{a,b}`.
+    "brace": r"(?<![$%\\@^{])\{(?!\d+(?:\.\.|\})|\w\.\.)(?P<>\w[\w .|/-]{0,80}(?<! )|\.\.\.)\}",
+    "your": r"(?<![\w$])(?<!\$\{)(?P<>(?:YOUR|[Yy]our)[_-][\w-]{1,80}|[A-Z][A-Z_]{0,40}_HERE)(?![=\w-])",
+    "phrase": r"""(?<=["'])(?P<>(?:[Yy]our |你的)[\w -]{1,60})(?=["'])""",
+    "filler": r"(?<![^\W_])(?<![$%+])"
+    r"(?P<>(?:[a-z]{2,4}[_-])?x{3,}|X{3,}|N{3,}|YYYY(?:-?MM(?:-?DD)?)?)(?![^\W_])",
+    "dots": r"""(?<![^\s="'\[])(?P<>(?:[\w-]{1,12}[_-])?(?:\.\.\.|…))(?![^\s"'\]])""",
+    "square": r"""(?:(?<=[_/"=-])|(?=\[[Yy]our ))\[(?P<>[^\W\d][\w -]{2,60})\](?![^/.,"\s])""",
+    "capitals": r"""(?<![^\s="])(?P<>[A-Z][A-Z0-9_]{0,40})(?![^\s"])""",
+}
+# The lookahead only saves time: no other form starts inside a word.
 _CANDIDATE = re.compile(
-    r"""
-      (?P<arguments>\$ARGUMENTS(?:\[\d+\]|\b)|\$\{ARGUMENTS\})
-    | (?P<path>(?<![\w./~-])(?:[\w.~-]{0,40}/){0,3}path[/_-]to/[\w./-]*)
-    | (?<!<)<(?P<angle>(?![\s(&!?=])(?:[^<>\n"'`;$&()\\]|(?<=\w)'(?=\w)|\([^()<>\n"'`]{0,60}\)){1,120})
-      (?<!\s)(?<!\s[012])>(?:\.\.\.(?![\w<{]))?
-    | \$?\{\{\ ?(?P<double>\w[\w .|/:-]{0,80}?)\ ?\}\}
-    | (?<![$%\\@^{])\{(?P<brace>(?!\d+(?:\.\.|\}))(?!\w\.\.)\w[\w .|/-]{0,80}(?<!\ )|\.\.\.)\}
-    | (?<![\w$])(?<!\$\{)(?P<your>(?:(?:YOUR|[Yy]our)[_-][\w-]+|[A-Z][A-Z_]{0,40}_HERE|(?:[a-z]{2,4}[_-])?x{3,})\b(?![=\w-])
-      | (?<=["'])(?:[Yy]our\ |你的)[\w -]{1,60}(?=["']))
-    | (?P<dots>(?<![^\s="'\[])(?:[\w-]{1,12}[_-])?(?:\.\.\.|…)(?![^\s"'\]]))
-    | (?:(?<=[\w/"=-])\[(?P<square>[^\W\d][\w -]{2,60})\](?=[/."\s]|$))
-    | (?<![^\s="])(?P<capitals>[A-Z][A-Z0-9_]{1,40})(?![^\s"])
-    """,
-    re.X,
+    r"(?:(?=[$<{\[])|(?<![^\W_])(?=\S))(?:"
+    + "|".join(pattern.replace("(?P<>", f"(?P<{form}>") for form, pattern in _FORMS.items())
+    + ")"
 )
 _OPTIONAL = re.compile(
     r"(?<=[ \t])\[(?![\s\[])(?:[^\[\]\n]|\[[^\[\]\n]{1,100}\]){1,200}(?<!\s)\](?:\.\.\.)?(?![^\s;|)])"
 )
-_ALTERNATIVES = re.compile(r"(?<![^\s=])[\w.-]{1,30}(?:\|[\w.-]{1,30})+(?!\S)")
-_NOUNS = (
-    r"ID|NAME|FILE|FILENAME|PATH|URL|DIR|KEY|TOKEN|NUMBER|QUERY|SLUG|TEXT|PROMPT|REPO|BRANCH|INPUT|OUTPUT|SHA"
+_ALTERNATIVES = re.compile(r"(?<![^\s=])[\w.-]{1,30}(?:\|[\w.-]{1,30}){1,30}(?![^\s\]])")
+_NAMES_A_VALUE = re.compile(
+    r"(?:\w+_)?(?:ID|NAME|FILE|FILENAME|PATH|URL|DIR|KEY|TOKEN|NUMBER|QUERY|SLUG|TEXT|PROMPT|REPO|BRANCH|INPUT"
+    r"|OUTPUT|SHA|PROJECT|TITLE|BODY|BASE)S?(?:_\w+)?"
 )
-_NAMES_A_VALUE = re.compile(rf"(?:\w+_)?(?:{_NOUNS})S?(?:_\w+)?|N|YYYY\w*")
 _CODE = re.compile(r"\w\(|=>|^\s*(?:import|from|const|let|def) |\\\w+\{", re.M)
 _MARKUP = re.compile(r"</\w|/>|<!\w|<\?xml")
 _TAGS = re.compile(r"/.*|br|hr|p|b|i|a|h[1-6]|div|span|li|ul|tr|td|html|head|img|svg|.*=.*|\S+@\S+")
+_TAGS_OR_NAMES = re.compile(r"title|body|script|style|table|form|link|meta|input")
 # Their quoted arguments are programs or patterns, in which braces and tags mean something else.
 _LANGUAGES = re.compile(r"jq|yq|[gm]?awk|sed|[ef]?grep|rg|perl|xargs|parallel|fd|tr")
 _TAKES_NAMES = re.compile(r"echo|printf|printenv|unset|read|env|[ef]?grep|rg|which|type|getconf|cat|ls")
+_TAKES_FORMATS = re.compile(r"mktemp|date|echo|printf|[ef]?grep|rg|sed")
 _TEMPLATE_FLAG = re.compile(r"--?(?:[\w-]*template|format|pretty|jq|q|w|c|e|pattern|regex)")
 _FILTERS = re.compile(
     r"grep|head|tail|wc|sort|uniq|jq|cat|less|tee|sed|awk|cut|tr|xargs|(?:ba)?sh|base64|python3?"
@@ -52,7 +62,7 @@ _FILE_NAME = re.compile(
 class Hole:
     start: int
     end: int
-    form: str  # the name of its group in _CANDIDATE, or "alternatives"
+    form: str  # the name of its pattern in _FORMS, or "alternatives"
     name: str
 
 
@@ -74,7 +84,7 @@ def candidates(text: str) -> list[Hole]:
     ]
     if "|" in text:
         for match in _ALTERNATIVES.finditer(mask(text, holes, [])):
-            after_flag = re.search(r"\s--?[\w-]+[ =]$", text[max(match.start() - 40, 0) : match.start()])
+            after_flag = re.search(r"[\s\[]--?[\w-]+[ =]$", text[max(match.start() - 40, 0) : match.start()])
             words = match[0].split("|")
             is_free = text[match.start() : match.end()] == match[0]
             if is_free and (after_flag or len(words) > 2) and not any(map(_FILTERS.fullmatch, words[1:])):
@@ -90,9 +100,8 @@ def optional_parts(text: str) -> list[tuple[int, int]]:
 
 def mask(text: str, holes: list[Hole], optional: list[tuple[int, int]]) -> str:
     """The text as ASCII of the same length, with each placeholder as one plain word."""
-    masked = bytearray(text.encode("ascii", "replace"))
-    if not text.isascii():
-        masked = bytearray(re.sub(r"[^\0-\x7f]", "x", text).encode())
+    # A long run of operators is no shell syntax, and recovering from one takes the parser quadratic time.
+    masked = bytearray(re.sub(r"[^\x01-\x7f]+|[<>|&;]{5,}", lambda run: "x" * len(run[0]), text).encode())
     for start, end in optional:
         close = masked.rindex(b"]", start, end)
         inner = re.sub(rb"[|\[\]()]", b"x", masked[start + 1 : close])
@@ -100,7 +109,7 @@ def mask(text: str, holes: list[Hole], optional: list[tuple[int, int]]) -> str:
             continue
         masked[start:end] = (b" " + inner).ljust(end - start)
     for hole in holes:
-        if hole.form not in ("capitals", "your"):
+        if hole.form not in ("capitals", "your", "filler"):
             masked[hole.start : hole.end] = b"x" * (hole.end - hole.start)
     return masked.decode()
 
@@ -109,36 +118,53 @@ def is_placeholder(hole: Hole, place: Place) -> bool:
     name, quoted = hole.name, place.quoted
     whole = quoted is not None and len(quoted) <= hole.end - hole.start + 2
     if hole.form == "capitals":
-        if (
-            place.word.rpartition("=")[2] != name
-            or _TAKES_NAMES.fullmatch(place.program)
-            or not place.previous
-        ):
-            return False
-        if re.fullmatch(r"-e|--env[\w-]*|--[\w-]+-(?:env|var)|set|get", place.previous):
-            return False
-        return bool(_NAMES_A_VALUE.fullmatch(name)) or place.previous.upper().replace("-", "_") == f"__{name}"
+        return _names_a_value(name, place)
+    if hole.form == "filler":
+        return (
+            not _TAKES_FORMATS.fullmatch(place.program)
+            and not re.search("format|pattern", place.previous)
+            and (quoted is None or " " not in quoted)
+        )
+    is_program = bool(_LANGUAGES.fullmatch(place.program))
     if hole.form == "square":
         in_path = place.before.endswith(("/", "-", "_", "=")) and (quoted is None or "/" in quoted)
-        return (whole or in_path) and not _LANGUAGES.fullmatch(place.program) and not re.match(r"\w-\w", name)
-    if quoted is None or hole.form in ("arguments", "path", "your"):
+        return (whole or in_path or name.lower().startswith("your ")) and not is_program and name[1] != "-"
+    if quoted is None or hole.form in ("arguments", "path", "your", "phrase"):
         return not (hole.form == "brace" and place.program in ("xargs", "parallel"))
-    is_program = bool(_LANGUAGES.fullmatch(place.program))
     if hole.form == "angle":
-        is_type = place.before[-1:].isalnum() and bool(_CODE.search(quoted))
-        is_tag = _TAGS.fullmatch(name) and not (whole and not is_program and len(name) == 1)
-        closed = f"</{name}>" in quoted or (_MARKUP.search(quoted) and re.fullmatch(r"[a-z]+", name))
-        searched = is_program and re.fullmatch(r"title|body|script|style|table|form|link|meta", name)
-        return not (is_type or is_tag or closed or searched or place.before.endswith(("?", "?P", "\\")))
+        return not _is_markup(name, quoted, place, is_program, whole)
     if hole.form == "dots":
         in_json = place.before.endswith(('"', "[")) and quoted.lstrip("'\"").startswith(("{", "["))
         return (whole or in_json) and not is_program and place.program not in ("echo", "printf")
     if hole.form == "alternatives":
         return False
-    in_path = place.before.endswith("/") or place.word.startswith("/", place.word.find("}") + 1)
+    in_path = place.before.endswith("/") and "/" in place.word[place.word.find("}") :]
     if is_program and not in_path:
         return quoted.startswith('"') and place.program not in ("jq", "yq", "awk")
-    return not (_TEMPLATE_FLAG.fullmatch(place.previous) and not whole) and not _CODE.search(quoted)
+    return (whole or not _TEMPLATE_FLAG.fullmatch(place.previous)) and not _CODE.search(quoted)
+
+
+def _names_a_value(name: str, place: Place) -> bool:
+    """Whether a word in capitals is as in `--id USER_ID` or `--space SPACE`, and not a constant."""
+    if place.word.rpartition("=")[2] != name or _TAKES_NAMES.fullmatch(place.program) or not place.previous:
+        return False
+    if re.fullmatch(r"-e|--env[\w-]*|--[\w-]+-(?:env|var)|set|get", place.previous):
+        return False
+    if name in ("N", "X", "Y"):
+        return place.previous.startswith("--") and "axis" not in place.previous
+    return bool(_NAMES_A_VALUE.fullmatch(name)) or place.previous.upper().replace("-", "_") == f"__{name}"
+
+
+def _is_markup(name: str, quoted: str, place: Place, is_program: bool, whole: bool) -> bool:
+    """Whether `<name>` in quotes is a tag, an address, a type argument or the name of a regex group."""
+    return bool(
+        (place.before[-1:].isalnum() and _CODE.search(quoted))
+        or (_TAGS.fullmatch(name) and not (whole and not is_program and len(name) == 1))
+        or f"</{name}>" in quoted
+        or (_MARKUP.search(quoted) and name.isalpha() and not place.before.endswith((">", '"')))
+        or ((is_program or _MARKUP.search(quoted)) and _TAGS_OR_NAMES.fullmatch(name))
+        or place.before.endswith(("?", "?P", "\\"))
+    )
 
 
 def as_input(name: str, required: bool = True) -> Input:

@@ -41,7 +41,7 @@ def resolve(skill: Skill, step: Step, context: Context) -> Resolved:
     rendering = _Rendering(step.template, context, _LOOK_BACK)
     readiness, reason = rendering.verdict(step.manual)
     return Resolved(
-        rendering.command,
+        step.command if rendering.breaks_out else rendering.command,
         readiness,
         reason,
         tuple(rendering.inputs.values()),
@@ -63,6 +63,7 @@ class _Rendering:
         self.carriers: dict[str, str] = {}  # the variable that carries each value into a murky place
         body = self._join(template.parts).rstrip(" ")
         self.command = "\n".join([*self.prelude.values(), body])
+        self.breaks_out = bool(template.delimiters) and self._ends_heredoc(body)
 
     def verdict(self, manual: str | None) -> tuple[Readiness, str | None]:
         refused = [f"{name} must be {rule}" for name, rule in self.unfilled.items() if rule]
@@ -129,9 +130,6 @@ class _Rendering:
         value = self._value(slot.input, slot.guard)
         if value is None:
             return slot.text if slot.input.name in self.unfilled else ""
-        if slot.quoting == "verbatim" and self._ends_heredoc(value):
-            self.unfilled[slot.input.name] = "without a line that could end the heredoc it stands in"
-            return slot.text
         try:
             words = shlex.split(value) if slot.many else [value]
         except ValueError:
@@ -139,9 +137,19 @@ class _Rendering:
             return slot.text
         return " ".join(self._quoted(word, slot) for word in words)
 
-    def _ends_heredoc(self, value: str) -> bool:
-        lines = [line.lstrip("\t") for line in value.split("\n")]
-        return any(line.startswith(delimiter) for delimiter in self.template.delimiters for line in lines)
+    def _ends_heredoc(self, body: str) -> bool:
+        """Nothing can be quoted in a verbatim heredoc, so a value that would end it early is refused."""
+        ends = re.compile(
+            "|".join(rf"^\t*{re.escape(end)}(?:$|\))" for end in self.template.delimiters), re.M
+        )
+        written = "".join(part if isinstance(part, str) else "\0" for part in self.template.parts)
+        if len(ends.findall(body)) <= len(ends.findall(written)):
+            return False
+        slots = [
+            part for part in self.template.parts if isinstance(part, Slot) and part.quoting == "verbatim"
+        ]
+        self.unfilled |= {slot.input.name: "without a line that ends its heredoc" for slot in slots}
+        return bool(slots)
 
     def _quoted(self, value: str, slot: Slot) -> str:
         is_delimiter = any(value in delimiter for delimiter in self.template.delimiters)
@@ -180,25 +188,25 @@ class _Rendering:
 
     def _flag(self, flag: Flag) -> str:
         value = self._value(flag.input)
-        if value is None or (flag.input.kind == "switch" and value == "false"):
+        if value is None:
             return ""
-        if flag.input.kind == "switch":
-            return f" {literal(flag.flag)}"
+        if flag.input.kind == "switch" and not flag.joined:
+            return f" {flag.flag}" if value == "true" else ""
         # Apart from its flag, a value that starts with a dash would be taken for another flag.
-        return f" {literal(flag.flag)}{'=' if value.startswith('-') else ' '}{literal(value)}"
+        return f" {flag.flag}{'=' if flag.joined or value.startswith('-') else ' '}{literal(value)}"
 
     def _file(self, file: File) -> str:
-        input = Input(file.path, "file", required=False, description="an example file; choose yours")
-        if self.context.values.get(file.path) and (chosen := self._value(input)) and chosen != file.path:
-            return literal(chosen)
-        if file.path.startswith(("/", "~")):
-            exists = file.shown == file.text and os.path.exists(os.path.expanduser(file.path))
+        path = file.slot.input.name
+        if self.context.values.get(path) not in (None, "", path):
+            return self._slot(file.slot)
+        if path.startswith(("/", "~")):
+            exists = file.shown == file.slot.text and os.path.exists(os.path.expanduser(path))
         else:
-            exists = not file.path.startswith("..") and self.context.exists(file.path)
+            exists = not path.startswith("..") and self.context.exists(path)
         if not exists and not (file.maker and self._can_run(file.maker)):
-            self.inputs.setdefault(file.path, input)
-            self.missing[file.path] = file.maker is not None
-        return self._rewritten(file.text, file.shown)
+            self.inputs.setdefault(path, file.slot.input)
+            self.missing[path] = file.maker is not None
+        return self._rewritten(file.slot.text, file.shown)
 
     def _can_run(self, maker: Template) -> bool:
         if not self.look_back:

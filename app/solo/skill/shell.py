@@ -1,9 +1,9 @@
 """Parses shell text, placeholders and all, into the few facts that steps are made from."""
 
 import re
-from bisect import bisect_right
+from bisect import bisect_left, bisect_right
 from dataclasses import dataclass, field
-from functools import cache, lru_cache
+from functools import cache, cached_property, lru_cache
 from typing import Literal
 
 import tree_sitter_bash
@@ -15,12 +15,15 @@ from solo.skill.placeholders import Hole, Place
 # `heredoc` expands variables; `verbatim` is a heredoc with a quoted delimiter.
 Quoting = Literal["bare", "double", "single", "ansi", "heredoc", "verbatim", "comment"]
 
+MAX_NESTING = 64
+
 _QUOTES: dict[str, Quoting] = {"string": "double", "raw_string": "single", "ansi_c_string": "ansi"}
 _SUBSHELLS = {"command_substitution", "process_substitution", "subshell"}
 _COMPOUND = {"compound_statement", "function_definition", "if_statement", "case_statement"}
 _COMPOUND |= {"for_statement", "c_style_for_statement", "while_statement"}
 _CHANGES_SHELL = {"cd", "pushd", "source", ".", "set", "shopt", "alias", "trap", "read", "eval", "umask"}
 _QUOTED = re.compile(r"""'[^']*'|"(?:\\.|[^"\\])*"|\\.""", re.S)
+_EXPANDS = re.compile(r"[$`*?]|\{[^{},]*,")
 _CONTINUED = re.compile(r"(?:(?<!\\)(?:\\\\)*\\|\||&&)\s*$")
 
 
@@ -52,17 +55,45 @@ class Shell:
     commands: list[list[Word]] = field(default_factory=list)
     redirects: list[tuple[str, Word]] = field(default_factory=list)
     assignments: list[tuple[str, Word]] = field(default_factory=list)  # those that outlast their command
-    values: list[Word] = field(default_factory=list)  # of every assignment
+    values: list[tuple[str, Word]] = field(default_factory=list)  # of every assignment
     bound: dict[str, int] = field(default_factory=dict)  # where each variable is first given a value
     expansions: list[tuple[str, Word]] = field(default_factory=list)
-    tests: list[Word] = field(default_factory=list)  # [ ... ] and [[ ... ]]
     comments: list[Word] = field(default_factory=list)
-    delimiters: list[str] = field(default_factory=list)  # of verbatim heredocs
+    delimiters: list[str] = field(default_factory=list)  # of heredocs
     holes: list[Hole] = field(default_factory=list)
     optional: list[tuple[int, int]] = field(default_factory=list)
     stateful: bool = False  # a later line depends on the shell that an earlier one ran in
     error: int | None = None
+    too_deep: bool = False
     regions: list[tuple[int, Region]] = field(default_factory=lambda: [(0, Region())])
+
+    @cached_property
+    def assigned(self) -> dict[str, str]:
+        return {name: word.text for name, word in self.values}
+
+    @cached_property
+    def _newlines(self) -> list[int]:
+        return [match.start() for match in re.finditer("\n", self.text)]
+
+    def row(self, offset: int) -> int:
+        return bisect_left(self._newlines, offset)
+
+    def holes_in(self, start: int, end: int) -> list[Hole]:
+        first, last = (
+            bisect_left(self.holes, offset, key=lambda hole: hole.start) for offset in (start, end)
+        )
+        return self.holes[first:last]
+
+    def is_dynamic(self, word: Word) -> bool:
+        """Whether the program will get something other than the word's text."""
+        return bool(_EXPANDS.search(word.text) or (self.holes and self.holes_in(word.start, word.end)))
+
+    def readers(self, heredoc: int) -> list[list[Word]]:
+        """The commands on the line that opens the heredoc whose body starts at the offset."""
+        opening = self.text.rfind("<<", 0, heredoc)
+        last = bisect_left(self.commands, heredoc, key=lambda words: words[0].start)
+        near = self.commands[max(last - 20, 0) : last]
+        return [words for words in near if self.row(words[-1].end) >= self.row(opening)]
 
     def region(self, offset: int) -> Region:
         return self.regions[bisect_right(self.regions, offset, key=lambda pair: pair[0]) - 1][1]
@@ -91,10 +122,8 @@ class Shell:
                 found[-1] = (found[-1][0], end)
             else:
                 found.append((line.start(), end))
-            ends_early = code.endswith("\\") and (line.end() in comments or self.text.startswith("\n\n", end))
-            continued = bool(_CONTINUED.search(code[-20:])) and not (
-                ends_early and line.end() not in comments
-            )
+            # A backslash before a comment or an empty line continues nothing, but its author meant it to.
+            continued = bool(_CONTINUED.search(code[-20:])) and not self.text.startswith("\\\n\n", end - 1)
         return found
 
 
@@ -112,15 +141,19 @@ def parse(text: str) -> Shell:
     tree = Parser(_language()).parse(f"{masked}\n".encode())
     # An explicit stack, since the depth of the tree is the author's to choose.
     stack: list[Node | tuple[int, Region]] = [tree.root_node]
+    depth = 0
     while stack:
         node = stack.pop()
         if isinstance(node, tuple):
             shell.regions.append(node)
+            depth -= 1
             continue
         outer = shell.regions[-1][1]
         if inner := _enter(node, outer, masked):
             shell.regions.append((node.start_byte, inner))
             stack.append((node.end_byte, outer))
+            if (depth := depth + 1) > MAX_NESTING:
+                return Shell(text, error=node.start_byte, too_deep=True, regions=[(0, Region(closed=True))])
         _note(shell, node, outer, masked)
         stack.extend(reversed(node.named_children))
     if tree.root_node.has_error and shell.error is None:
@@ -166,7 +199,7 @@ def _note(shell: Shell, node: Node, region: Region, masked: str) -> None:
             shell.commands.append(words := [word(name), *map(word, node.children_by_field_name("argument"))])
             shell.stateful |= words[0].text in _CHANGES_SHELL and not region.subshell
             if words[0].text in ("read", "mapfile", "readarray", "getopts"):
-                shell.bound = {each.text: 0 for each in words[1:]} | shell.bound
+                shell.bound.update((each.text, 0) for each in words[1:])
     elif kind == "variable_assignment":
         _note_assignment(shell, node, region, masked)
     elif kind in ("simple_expansion", "expansion"):
@@ -181,8 +214,6 @@ def _note(shell: Shell, node: Node, region: Region, masked: str) -> None:
         shell.comments.append(
             Word(node.start_byte, node.end_byte, shell.text[node.start_byte : node.end_byte])
         )
-    elif kind == "test_command":
-        shell.tests.append(word(node))
     elif kind == "heredoc_body":
         shell.delimiters.append(re.sub(r"""["'\\]""", "", _delimiter(node, shell.text)))
     elif kind in _COMPOUND or kind == "declaration_command":
@@ -197,7 +228,7 @@ def _note_assignment(shell: Shell, node: Node, region: Region, masked: str) -> N
     name = re.split(r"[+=\[]", masked[node.start_byte : node.end_byte], maxsplit=1)[0]
     shell.bound.setdefault(name, node.end_byte if masked.startswith("=", node.start_byte + len(name)) else 0)
     if value := node.child_by_field_name("value"):
-        shell.values.append(_word(shell.text, masked, value.start_byte, value.end_byte))
+        shell.values.append((name, _word(shell.text, masked, value.start_byte, value.end_byte)))
     if node.parent and node.parent.type != "command" and not region.subshell:
         shell.stateful = True
         if not region.closed:

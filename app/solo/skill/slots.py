@@ -8,24 +8,23 @@ from solo.skill import programs
 from solo.skill.model import Input
 from solo.skill.placeholders import as_input
 from solo.skill.shell import Shell
-from solo.skill.template import Guard, Part, Slot, Switch, Template, Variable
-
-Edit = tuple[int, int, Part]
+from solo.skill.template import Edit, Guard, Part, Slot, Switch, Template, Variable
 
 # Set by the shell, by the system or by solo.
 _PROVIDED = re.compile(
     r"_|0|HOME|PATH|PWD|OLDPWD|USER|LOGNAME|E?UID|PPID|SHELL|RANDOM|SECONDS|LINENO|IFS|REPLY|OPTARG|OPTIND|OSTYPE"
-    r"|HOSTNAME|PIPESTATUS|FUNCNAME|BASH\w*|TMPDIR|LANG|TERM|\w*PATH(?<=PYTHONPATH)|LD_LIBRARY_PATH|TRAESKILL_\w+"
+    r"|HOSTNAME|PIPESTATUS|FUNCNAME|BASH\w*|TMPDIR|LANG|TERM|PYTHONPATH|LD_LIBRARY_PATH|TRAESKILL_\w+"
 )
 _HAS_DEFAULT = re.compile(r"\$\{\w+:?[-=+]")
 _ARITHMETIC = re.compile(r"\(\([^\n]{0,200}$|\$\[[^\]]*$|\$\{\w+(?:\[|:(?![-=+?]))[^}]*$|\blet [^;\n]*$")
 _COMPARISON = re.compile(r"\[\[.* -(?:eq|ne|[lg][te]|v) ")
+_PIPED_TO_SHELL = re.compile(r"""["']\s*\| *(?:ba|z)?sh *$""")
 _MANY = re.compile(r"\.\.\.|…|(?:\w+ )?(?:options?|opts|flags|args|arguments|选项|参数)(?: ?\.\.\.)?", re.I)
 
 
 def placeholder_edits(shell: Shell) -> Iterator[Edit]:
     for hole in shell.holes:
-        yield _slot(shell, hole.start, hole.end, as_input(hole.name))
+        yield hole.start, hole.end, slot_at(shell, hole.start, hole.end, as_input(hole.name))
 
 
 def variable_edits(shell: Shell, earlier: Mapping[str, Template]) -> Iterator[Edit]:
@@ -36,19 +35,19 @@ def variable_edits(shell: Shell, earlier: Mapping[str, Template]) -> Iterator[Ed
         (words[0].start for words in shell.commands if words[0].text in ("source", ".")), default=None
     )
     for name, word in shell.expansions:
-        region = shell.region(word.start - 1) if word.text.startswith("${") else shell.region(word.start)
+        region = shell.region(word.start)
         is_set = shell.bound.get(name, len(shell.text)) <= word.start or (
-            name in shell.bound and region.closed
+            name in shell.bound and region.function
         )
         if is_set or _PROVIDED.fullmatch(name) or region.quoting == "verbatim":
             continue
         if name.isdigit():
             if not region.function and word.text in (f"${name}", f"${{{name}}}"):
-                yield _slot(shell, word.start, word.end, Input(name))
+                yield word.start, word.end, slot_at(shell, word.start, word.end, Input(name))
         elif name in earlier or (name not in tested and (sourced is None or word.start < sourced)):
             assignment = earlier.get(name)
             default = assignment.value if assignment else None
-            bare = shell.region(word.start).quoting == "bare"
+            bare = region.quoting == "bare"
             guard = _guard(shell, word.start)
             yield (
                 word.start,
@@ -70,7 +69,7 @@ def optional_part(shell: Shell, start: int, end: int, parts: tuple[Part, ...]) -
         after_flag = re.search(r"\s--?[\w-]+ +$", shell.text[max(start - 40, 0) : start])
         many = bool(_MANY.fullmatch(name))
         required = bool(after_flag) and not many and name.isupper()
-        return replace(_slot(shell, start, end, replace(as_choice, required=required))[2], many=many)
+        return replace(slot_at(shell, start, end, replace(as_choice, required=required)), many=many)
     # In `[--a | --b VALUE]` the bar is not a pipe; the switch gives the first alternative.
     kept: list[Part] = []
     for part in parts:
@@ -81,12 +80,12 @@ def optional_part(shell: Shell, start: int, end: int, parts: tuple[Part, ...]) -
     return Switch(Input(as_choice.name, "switch", required=False, default="false"), tuple(kept))
 
 
-def _slot(shell: Shell, start: int, end: int, input: Input) -> tuple[int, int, Slot]:
+def slot_at(shell: Shell, start: int, end: int, input: Input) -> Slot:
     region = shell.region(start)
     text = shell.text[start:end]
     murky = region.murky or region.quoting == "heredoc" or shell.error is not None
     many = text in ("...", "…") and region.quoting == "bare"
-    return start, end, Slot(text, input, region.quoting, murky, _guard(shell, start), many)
+    return Slot(text, input, region.quoting, murky, _guard(shell, start), many)
 
 
 def _guard(shell: Shell, offset: int) -> Guard | None:
@@ -94,15 +93,12 @@ def _guard(shell: Shell, offset: int) -> Guard | None:
     line = before.rpartition("\n")[2]
     if before.endswith(("$", "\\")) or _ARITHMETIC.search(re.sub(r"\(\(.*?\)\)", "", line)):
         return "shell"
-    if "[[" in line and _COMPARISON.search(line + shell.text[offset : offset + 200].partition("\n")[0]):
+    rest = shell.text[offset : offset + 200].partition("\n")[0]
+    if _COMPARISON.search(line + rest) or _PIPED_TO_SHELL.search(rest):
         return "shell"
     region = shell.region(offset)
     in_heredoc = region.quoting in ("heredoc", "verbatim")
-    if in_heredoc:
-        opening = shell.text.rfind("\n", 0, max(shell.text.rfind("<<", 0, region.start), 0))
-        readers = [words for words in shell.commands if opening < words[0].start < region.start]
-    else:
-        readers = [shell.word_at(offset)[0]]
+    readers = shell.readers(region.start) if in_heredoc else [shell.word_at(offset)[0]]
     for words in filter(None, readers):
         argv = [word.text for word in words[:40]]
         name = programs.base_name(argv[programs.layers(argv)[-1]])

@@ -47,6 +47,7 @@ class Flag:
 
     input: Input
     flag: str
+    joined: bool = False  # always --flag=value, a switch included
 
 
 @dataclass(frozen=True)
@@ -65,19 +66,19 @@ class Program:
 class File:
     """A file that the command reads, and that the skill does not ship."""
 
-    text: str
-    path: str  # relative to the workspace, or absolute
+    slot: Slot  # for the file that the user picks instead; its input is named by the path
     shown: str  # what stands in the final command unless the user picks another file
     maker: "Template | None" = None  # the earlier step that writes it
 
 
 Part = str | Slot | Variable | Switch | Flag | Rewrite | Program | File
+Edit = tuple[int, int, Part]  # puts a part in the place of a stretch of the command
 
 
 @dataclass(frozen=True, eq=False)
 class Template:
     parts: tuple[Part, ...]
-    delimiters: tuple[str, ...] = ()  # of its heredocs
+    delimiters: frozenset[str] = frozenset()  # of its heredocs
     absent_script: str | None = None  # a script that it expects in the skill folder, which is not there
     manual: str | None = None
     value: str | None = None  # of an assignment: what stands after the equals sign, without quotes

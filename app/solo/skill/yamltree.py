@@ -7,6 +7,7 @@ import yaml
 MAX_DEPTH = 50
 MAX_SIZE = 5_000_000  # characters once aliases are expanded, counting ten for each node
 
+_TOO_DEEP = f"the YAML nests deeper than the limit of {MAX_DEPTH} levels"
 _Loader = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
 
 
@@ -42,6 +43,8 @@ def read_yaml(text: str, first_line: int = 1) -> Any:
     try:
         return _build(text, first_line)
     except yaml.MarkedYAMLError as error:
+        if "nesting depth" in (error.problem or ""):  # libyaml reads ahead, and may meet its own limit first
+            raise YamlLimit(_TOO_DEEP, first_line) from None
         # An unclosed quote or bracket is found at the end of the text, far from its cause.
         unclosed = any(word in (error.context or "") for word in ("quoted", "flow", "simple key"))
         mark = error.context_mark if unclosed else error.problem_mark
@@ -117,7 +120,7 @@ def _build(text: str, first_line: int) -> Any:
             anchors[done.anchor] = (done.value, size - done.size_before)
             stack[-1].add(done.value, done.value.line, False)
         if len(stack) > MAX_DEPTH + 1:
-            raise YamlLimit(f"the YAML nests deeper than the limit of {MAX_DEPTH} levels", line)
+            raise YamlLimit(_TOO_DEEP, line)
         if size > MAX_SIZE:
             raise YamlLimit(
                 f"the YAML and its aliases expand past the limit of {MAX_SIZE:,} characters", line

@@ -1,0 +1,137 @@
+"""Decides which code in the body is a command for the reader to run."""
+
+import re
+from dataclasses import replace
+
+from solo.skill import programs
+from solo.skill.blocks import Chunk, split_block
+from solo.skill.bundle import Bundle
+from solo.skill.model import Code
+from solo.skill.shell import parse
+
+_SHELL = {"bash", "sh", "shell", "zsh", "console", "shell-session", "shellscript"}
+_UNTAGGED = {"", "text", "txt", "plaintext"}
+_NOT_A_COMMAND = re.compile(
+    r"/[\w:-]+(?:\s|$)"  # a slash command
+    r"|[A-Z][A-Za-z]*(?:[:,']|\s|$)|[^\x00-\x7f]|\w+: |\(.*\) [^\s|&>;]"  # prose
+    r"|[-*+>|}\])]|\[[^\s\[]|\d+[.)]? "  # a bullet or a note
+    r"|\.\.\.$|\w+://|//|[\w./-]*(?:\*\S*|\.(?:md|json|ya?ml|txt)|/)\s*$"  # a gap, an address, a listing
+    r"|from \S+ import |import [\w.]+(?: as \w+)?$|[\w.]+(?: = |\([^)])"  # another language
+)
+_OUTPUT_LABEL = re.compile(
+    r"(?:^\W*(?:(?:expected|example|sample) )?(?:output|result)s?|\b(?:prints|outputs|should see)"
+    r"|输出(?:示例|结果)?)\W*$",
+    re.I,
+)
+_JUST_TOLD = re.compile(
+    r"(?:\b(?:(?:re-?)?run|execute)(?: the)?(?: script)?|(?:运行|执行)(?:脚本|命令)?)\W*$", re.I
+)
+_TOLD = re.compile(
+    r"(?:\b(?:(?:re-?)?run|running|execute|invoke)\b(?:\W+\w+){0,4}|(?:运行|执行)\w{0,4})\W*$", re.I
+)
+_OFFERS = re.compile(r"(?:^|[:：→—]|\b(?:with|using|use|via|then|check|capture|review)|用|通过)[\s*]*$", re.I)
+# In a flow chart or a help text, what stands before the command.
+_LABEL = re.compile(r"^(?:[\W\d]+|.{0,60}?[:：→]\s*)(?=(?:python3?|node|bash|uv run) )")
+
+
+def commands_in(code: Code, bundle: Bundle) -> list[Chunk]:
+    if code.language is None:
+        text = code.text.removeprefix("$ ")
+        # Claude Code itself runs !`command`, when it loads the skill.
+        return [Chunk(text, 0)] if not code.lead.endswith("!") and _is_meant(text, code, bundle) else []
+    if code.language not in _SHELL:
+        return _untagged(code, bundle) if code.language in _UNTAGGED and not is_output(code) else []
+    if is_output(code) and not _starts_as_command(code.text.lstrip("$ \n"), bundle):
+        return []
+    return [chunk for chunk in split_block(code.text) if _is_command(chunk.text, bundle)]
+
+
+def is_output(code: Code) -> bool:
+    return code.language is not None and len(code.lead) < 60 and bool(_OUTPUT_LABEL.search(code.lead))
+
+
+def _is_command(text: str, bundle: Bundle) -> bool:
+    first = text.partition("\n")[0][:500]
+    if _starts_as_command(first, bundle) or not _NOT_A_COMMAND.match(first):
+        return True
+    shell = parse(text)
+    return shell.stateful and shell.error is None
+
+
+def _starts_as_command(text: str, bundle: Bundle) -> bool:
+    first = "".join(text.split(maxsplit=1)[:1]).strip("\"'")
+    is_script = programs.extension(first) in programs.INTERPRETERS and bundle.find(first)
+    return bool(programs.COMMON.fullmatch(first) or re.match(r"[A-Z_]+=", first) or is_script)
+
+
+def _untagged(code: Code, bundle: Bundle) -> list[Chunk]:
+    written = [line.strip().removeprefix("$ ") for line in code.text.split("\n")]
+    lines = [line if line.startswith("#") else _LABEL.sub("", line) for line in written]
+    meant = [row for row, line in enumerate(lines) if _is_meant(line.rstrip("\\ "), code, bundle)]
+    if not meant:
+        return []
+    first = next(line for line in written if line and not line.startswith("#"))
+    if _starts_as_command(first, bundle) or first == lines[meant[0]]:
+        rows = set(meant)
+        return [
+            chunk
+            for chunk in split_block(code.text)
+            if _is_command(chunk.text, bundle)
+            and (
+                programs.COMMON.fullmatch(chunk.text.split()[0])
+                or not rows.isdisjoint(range(chunk.row, chunk.row + chunk.text.count("\n") + 1))
+            )
+        ]
+    # Prose or a diagram, with a command here and there.
+    chunks = []
+    for row in meant:
+        if row == 0 or not lines[row - 1].endswith("\\"):
+            last = next((n for n in range(row, len(lines)) if not lines[n].endswith("\\")), row)
+            chunks += [replace(chunk, row=row) for chunk in split_block("\n".join(lines[row : last + 1]))[:1]]
+    return chunks
+
+
+def _is_meant(text: str, code: Code, bundle: Bundle) -> bool:
+    """Whether text that no shell fence vouches for is a command all the same."""
+    if not text or text.startswith("#") or not (code.numbered or _names_a_file(text, bundle)):
+        return False
+    lead = code.lead[-60:]
+    just_told = bool(_JUST_TOLD.search(lead)) and not code.bad
+    if " " not in text and not (just_told or (code.language is not None and text.startswith("./"))):
+        return False
+    if _names_a_file(text, bundle) and _invokes_script(text, bundle):
+        return True
+    if not code.numbered or code.bad or not _is_command(text, bundle):
+        return False
+    first, *rest = text.split()
+    if not programs.COMMON.fullmatch(first):
+        is_call = re.fullmatch(r"\./[\w./-]+|[a-z][a-z0-9-]*", first) and not re.search(r"\w\(| = ", text)
+        return bool(just_told and is_call and (rest or "/" in first))
+    # `curl -N` and `chmod 600` name an option; they are not whole commands.
+    if first in ("curl", "chmod", "tail", "grep", "sed") and len(rest) < 2:
+        return False
+    return (
+        bool(_TOLD.search(lead) or _OFFERS.search(lead)) if rest else first in ("make", "pytest", "ls", "pwd")
+    )
+
+
+def _names_a_file(text: str, bundle: Bundle) -> bool:
+    return " -m " in text or not bundle.by_name.keys().isdisjoint(re.findall(r"[^\s/\"'`;|&()]+", text))
+
+
+def _invokes_script(text: str, bundle: Bundle) -> bool:
+    # A path followed by a dash, an arrow or a remark is a row of a listing.
+    listed = re.match(r"\S+(?:\s{2,}(?![\s-])|\s+(?:[-–—→←:(#]+\s|[(（]|[^\x00-\x7f]))", text)
+    for words in parse(text).commands:
+        argv = [word.text for word in words]
+        target = programs.target(argv)
+        if target is None:
+            continue
+        if target and argv[target - 1] == "-m":
+            found: object = bundle.module(argv[target])
+        else:
+            runnable = programs.extension(argv[target]) in (*programs.INTERPRETERS, "") and not listed
+            found = (target or runnable) and bundle.find(argv[target])
+        if found:
+            return True
+    return False

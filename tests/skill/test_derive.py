@@ -1,0 +1,204 @@
+import pytest
+
+SCRIPT = ["scripts/x.py"]
+
+
+def commands(skill):
+    return [step.command for step in skill.steps if step.line]
+
+
+def test_shell_fences_at_any_depth_but_not_inside_other_fences(load):
+    skill = load("""
+        1. First
+           - nested
+             ```sh
+             echo nested
+             ```
+        > ```zsh
+        > echo quoted
+        > ```
+
+        <example>
+        ```Bash title="x"
+        echo tagged
+        ```
+        </example>
+
+        ````markdown
+        ```bash
+        echo inside
+        ```
+        ````
+        <!--
+        ```bash
+        echo commented
+        ```
+        -->
+        ```python
+        print(1)
+        ```
+        ```bash
+        # only a comment
+        /review --all
+        ```
+    """)
+    assert [(step.id, step.command) for step in skill.steps] == [
+        ("1", "echo nested"),
+        ("2", "echo quoted"),
+        ("3", "echo tagged"),
+    ]
+    assert all(step.command in skill.text.split("\n")[step.line - 1] for step in skill.steps)
+
+
+def test_one_step_for_each_logical_command(fence):
+    expected = [
+        "echo a \\\n  b",
+        "echo 'c\n\n# d'",
+        "cat <<EOF\nit's\n\n$ e\nEOF",
+        "echo f |\n  sort &&\n  echo g",
+        "echo $(\necho h\n)",
+        "echo 中文; echo i",
+        "X=1 env",
+        "(cd a && ls)",
+    ]
+    skill = fence("\n".join(expected))
+    assert commands(skill) == expected
+    assert (skill.steps[1].line, skill.steps[1].end_line) == (11, 13)
+
+
+@pytest.mark.parametrize(
+    "first", ["cd a", "X=1", "export X=1", "source a.sh", "set -e", "for i in 1; do :; done", "f() { :; }"]
+)
+def test_a_block_with_shell_state_stays_whole(first, fence):
+    assert commands(fence(f"{first}\necho a\n\necho b")) == [f"{first}\necho a\n\necho b"]
+
+
+def test_titles_come_from_comments_then_headings(fence):
+    skill = fence("""
+        # First
+        # (more about it)
+        echo 1
+        echo 2
+
+        echo 3  # Third
+        # -> 3
+
+        echo 4
+    """)
+    assert [(step.title, step.command) for step in skill.steps] == [
+        ("First", "echo 1"),
+        ("First", "echo 2"),
+        ("Third", "echo 3"),
+        ("Demo", "echo 4"),
+    ]
+
+
+def test_a_transcript_gives_commands_and_their_output(load):
+    skill = load("""
+        ```console
+        $ echo "it's" \\
+        > fine
+        it's fine
+        # Count
+        $ seq 2
+        1
+        2
+        $ true
+        ```
+        ```bash
+        date
+        ```
+        Output:
+        ```
+        Monday
+        ```
+    """)
+    assert [(step.line, step.command, step.expected_output) for step in skill.steps] == [
+        (7, 'echo "it\'s" \\\nfine', "it's fine"),
+        (11, "seq 2", "1\n2"),
+        (14, "true", None),
+        (17, "date", "Monday"),
+    ]
+    assert skill.steps[1].title == "Count"
+
+
+def test_inline_code_and_untagged_fences(load):
+    skill = load(
+        """
+        `scripts/x.py` does it; `git status` is prose. Try `python scripts/x.py --a`, !`scripts/x.py --host`.
+
+        1. Run `npm test` and open `README.md`.
+        2. Never run `git clean -fd`.
+        3. 运行 `make`
+
+        | `scripts/x.py --b 'c\\|d'` | in a table |
+        |---|---|
+
+        ```
+        scripts/
+          x.py    # the script
+        ```
+        ```
+        Then:
+        → python scripts/x.py --c
+        ```
+        Again: `python scripts/x.py --a`, so run `x.py`.
+        """,
+        SCRIPT,
+    )
+    assert commands(skill) == [
+        "python scripts/x.py --a",
+        "npm test",
+        "make",
+        "scripts/x.py --b 'c|d'",
+        "python scripts/x.py --c",
+    ]
+
+
+def test_prose_in_a_shell_fence_is_not_a_step(fence):
+    assert commands(fence("echo a\nThen wait for it\n[more commands]\nhttps://example.com\n...")) == [
+        "echo a"
+    ]
+
+
+def test_repeats_of_a_script_are_variants_unless_they_build_on_each_other(fence):
+    block = "python scripts/x.py\npython scripts/x.py -o a.json\npython scripts/x.py a.json\nls\nls"
+    skill = fence(block, "python scripts/x.py", files=SCRIPT)
+    assert [step.variant for step in skill.steps] == [False, True, False, False, False, False]
+    assert {(step.timeout, step.on_failure) for step in skill.steps} == {(120, "continue")}
+
+
+def test_a_script_that_nothing_mentions_is_offered(fence, resolved):
+    files = [*SCRIPT, "scripts/y z.sh", "scripts/__init__.py", "scripts/test_x.py", "assets/app.js"]
+    skill = fence("python scripts/x.py", files=files)
+    assert [(step.command, step.line) for step in skill.steps[1:]] == [("bash 'scripts/y z.sh'", None)]
+    result = resolved(skill, {"scripts/y z.sh arguments": "-v 'a b'"}, step=1)
+    assert (result.readiness, result.command) == ("manual", "bash 'scripts/y z.sh' -v 'a b'")
+
+
+def test_labelled_bad_examples_are_manual(load):
+    skill = load("""
+        ```bash
+        # ❌ too broad
+        echo 1
+
+        # Good
+        echo 2
+        echo 3  # WRONG: slow
+        # Avoid duplicates by sorting
+        echo 4
+        ```
+        **Don't do this:**
+        ```bash
+        echo 5
+        ```
+        Never guess. Run this instead:
+        ```bash
+        echo 6
+        ```
+        错误示例：
+        ```bash
+        echo 7
+        ```
+    """)
+    assert [step.command[-1] for step in skill.steps if step.manual] == ["1", "3", "5", "7"]

@@ -1,0 +1,59 @@
+import pytest
+
+MANUAL = {
+    "root": ["sudo ls", "echo a | sudo tee /etc/a"],
+    "installs": [
+        "pip install x",
+        "python3 -m pip install -q x",
+        "cd a && npm ci",
+        "uv --quiet add x",
+        "make install",
+        "./install.sh",
+        "X=1 timeout 5 brew install x",
+        "bash -c 'npm i x'",
+        "if true; then apt-get -y install x; fi",
+    ],
+    "download": ["npx cowsay", "uvx ruff --help"],
+    "pushes": ["git -C a push", "echo $(git push)", "npm publish", "ls | xargs docker push"],
+    "deploys": ["python3 scripts/deploy.py", "npm run deploy", "terraform apply", "tool site deploy"],
+    "logs in": ["tool auth login", "python3 tool.py --login"],
+    "server": ["python3 -m http.server", "npm run dev", "node server.js", "tail -f a.log"],
+    "network": ["curl example.com", "git clone x", "gh pr list", "tool --url=https://example.com"],
+    "deletes": ["rm -rf ~/a", "rm /etc/a", "rm -r ../a", 'rm -r "$HOME/a"', "find / -name a -delete"],
+    "writes outside": ["echo a >> ~/.bashrc", "cp SKILL.md /usr/bin/"],
+}
+
+
+@pytest.mark.parametrize(("word", "command"), [(word, each) for word in MANUAL for each in MANUAL[word]])
+def test_never_run_unasked(word, command, fence, resolved):
+    result = resolved(fence(command))
+    assert result.readiness == "manual"
+    assert word in result.reason
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "echo 'pip install x' https://example.com",
+        "grep -r deploy .",
+        "git stash push",
+        "git commit -m 'push the deploy'",
+        "tool 'how to install it' --stages=build,deploy",
+        "rm -rf build /tmp/a 2>/dev/null",
+        "pip list",
+        "npm test",
+        "command -v curl",
+        "tool deploy --help",
+    ],
+)
+def test_harmless_lookalikes_are_ready(command, fence, resolved):
+    assert resolved(fence(command)).readiness == "ready"
+
+
+def test_a_manual_step_still_cannot_run_with_a_placeholder(fence, resolved):
+    result = resolved(fence("git push origin <branch>"))
+    assert (result.readiness, result.unfilled) == ("manual", ("branch",))
+
+
+def test_a_command_behind_a_variable(fence, resolved):
+    assert resolved(fence("PIP='python3 -m pip'", "$PIP install x"), step=1).readiness == "manual"

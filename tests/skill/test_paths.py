@@ -1,0 +1,121 @@
+import pytest
+
+SCRIPT = ["scripts/x.py"]
+
+
+@pytest.mark.parametrize(
+    "prefix",
+    [
+        "",
+        "./",
+        "{baseDir}/",
+        "${CLAUDE_SKILL_DIR}/",
+        "$SKILL_DIR/",
+        "<skill-dir>/",
+        "<技能目录>/",
+        "{{skill path}}/",
+        "~/.claude/skills/demo/",
+        "$HOME/.codex/skills/demo/",
+        "skills/demo/",
+        "${CLAUDE_PLUGIN_ROOT}/skills/demo/",
+        "/path/to/demo/",
+        "$TOOLS/",
+    ],
+)
+@pytest.mark.parametrize("quote", ["", '"'])
+def test_every_spelling_finds_the_script(prefix, quote, fence, resolved):
+    skill = fence(f"python3 {quote}{prefix}scripts/x.py{quote} -v", files=SCRIPT)
+    result = resolved(skill, workspace=())
+    assert (result.readiness, result.command) == ("ready", 'python3 "$SKILL_DIR/scripts/x.py" -v')
+    assert (skill.steps[0].scripts, skill.diagnostics) == (("scripts/x.py",), ())
+
+
+def test_a_script_in_the_workspace_is_left_alone(fence, resolved):
+    result = resolved(fence("python3 scripts/x.py", files=SCRIPT))
+    assert (result.command, result.rewrites) == ("python3 scripts/x.py", ())
+
+
+def test_a_unique_name_matches_with_a_warning(fence, resolved):
+    skill = fence("x.py -v\npython3 y.py", files=[*SCRIPT, "a/y.py", "b/y.py"])
+    assert resolved(skill).command == 'python3 "$SKILL_DIR/scripts/x.py" -v'
+    assert [(each.code, each.line) for each in skill.diagnostics] == [("basename-match", 9)]
+    assert resolved(skill, step=1).missing_files == ("y.py",)
+
+
+def test_a_sibling_skills_script_is_not_taken_for_ours(fence, make_skill):
+    make_skill("Other", name="other")
+    assert fence("python3 skills/other/scripts/x.py", files=SCRIPT).steps[0].scripts == ()
+
+
+def test_the_plugin_root_is_the_folder_above_skills(load, resolved, tmp_path):
+    body = "```bash\nbash ${CLAUDE_PLUGIN_ROOT}/scripts/x.py\n```"
+    skill = load(body, {"scripts/x.py": "", "../../scripts/x.py": ""}, name="plugin/skills/demo")
+    assert resolved(skill).command == f"bash {tmp_path.resolve()}/plugin/scripts/x.py"
+
+
+@pytest.mark.parametrize(
+    ("command", "final"),
+    [
+        ("tool assets/a.csv -o assets/a.csv2", 'tool "$SKILL_DIR/assets/a.csv" -o assets/a.csv2'),
+        ("tool --in=a.csv", 'tool --in="$SKILL_DIR/assets/a.csv"'),
+        ("tool -o assets/a.csv", "tool -o assets/a.csv"),
+        ("cd <skill-dir> && ls", 'cd "$SKILL_DIR" && ls'),
+        (
+            "echo a > /tmp/a.txt; ls /tmp/<b>/c ./tmp/",
+            'echo a > "$TRAESKILL_TMP/a.txt"; ls "$TRAESKILL_TMP/"<b>/c ./tmp/',
+        ),
+        ("python3 -m scripts.x", 'PYTHONPATH="$SKILL_DIR" python3 -m scripts.x'),
+        ("SKILL_DIR=$(dirname $0); ls", 'SKILL_DIR="$SKILL_DIR"; ls'),
+        ("S=scripts/x.py; python3 $S", 'S="$SKILL_DIR/scripts/x.py"; python3 $S'),
+        ("tool path/to/skill", "tool path/to/skill"),
+    ],
+)
+def test_rewrites_in_another_project(command, final, fence, resolved):
+    assert resolved(fence(command, files=[*SCRIPT, "assets/a.csv"]), workspace=()).command == final
+
+
+def test_python_stands_for_python3_only_when_absent(fence, resolved):
+    skill = fence("python -V | jq .")
+    assert resolved(skill).command == "python -V | jq ."
+    assert resolved(skill, lacks={"python"}).rewrites == (("python", "python3"),)
+    result = resolved(skill, lacks={"jq"})
+    assert (result.readiness, result.reason) == ("needs_tool", "needs jq, not found on PATH")
+
+
+@pytest.mark.parametrize(
+    ("command", "missing"),
+    [
+        ("python3 scripts/x.py data.csv --output report.md", ["data.csv"]),
+        ("python3 scripts/x.py --input=a.json --config c.yaml", ["a.json", "c.yaml"]),
+        ("python3 scripts/x.py notes.md notes.pdf", ["notes.md"]),
+        ("python3 scripts/x.py compare a.json b.json", ["a.json", "b.json"]),
+        ("python3 scripts/x.py tree.nwk --in ./src slides/*.png", ["tree.nwk", "src", "slides"]),
+        ("python3 scripts/x.py example.com v1.2 a@b.md owner/repo 'a red fox' fox.png", []),
+        ("sort < in.txt > sorted.txt; cat sorted.txt", ["in.txt"]),
+        ("grep a.txt b.txt; cp c.txt d.txt", ["b.txt", "c.txt"]),
+        ("[ -f a.txt ] && cat a.txt; cat b.txt || true", []),
+        ("mkdir app && cd app && cat x.txt", []),
+        ("cd app && ./run.sh", ["app", "app/run.sh"]),
+    ],
+)
+def test_missing_example_files(command, missing, fence, resolved):
+    result = resolved(fence(command, files=SCRIPT))
+    assert list(result.missing_files) == missing
+    assert (result.readiness, result.unfilled) == ("needs_file" if missing else "ready", ())
+
+
+def test_a_missing_file_can_be_supplied_or_swapped(fence, resolved):
+    skill = fence("wc 'data.csv'")
+    assert resolved(skill, workspace={"data.csv"}).readiness == "ready"
+    assert resolved(skill, {"data.csv": "my data.csv"}).command == "wc 'my data.csv'"
+
+
+def test_a_file_that_an_earlier_step_makes_is_not_missing_if_that_step_can_run(fence, resolved):
+    skill = fence("tool <name> --output build/", "cat build/a.txt")
+    assert resolved(skill, {"name": "x"}, step=1).readiness == "ready"
+    assert "an earlier step makes" in resolved(skill, step=1).reason
+
+
+def test_a_script_that_the_skill_forgot_to_ship(fence, resolved):
+    result = resolved(fence("python3 {baseDir}/scripts/gone.py"))
+    assert (result.readiness, result.reason) == ("needs_file", "the skill does not ship scripts/gone.py")

@@ -1,0 +1,100 @@
+import pytest
+
+
+@pytest.mark.parametrize(
+    ("command", "names"),
+    [
+        ("tool <input> <output dir>", ["input", "output dir"]),
+        ("tool <文件路径> --to=<格式>", ["文件路径", "格式"]),
+        ("tool <user's name> <file 2>", ["user's name", "file 2"]),
+        ('tool "<query>" out/<name>.md', ["query", "name"]),
+        ("tool <files...> <more>...", ["files...", "more"]),
+        ("tool {file} {{ name }} '{title}'", ["file", "name", "title"]),
+        ("tool --key YOUR_API_KEY 'your question'", ["YOUR_API_KEY", "your question"]),
+        ("tool /path/to/project path/to/a.csv", ["/path/to/project", "path/to/a.csv"]),
+        ("tool ...", ["..."]),
+        ("tool $ARGUMENTS '$ARGUMENTS' $1", ["ARGUMENTS", "1"]),
+        ('tool "$TOKEN" ${REGION}/x', ["TOKEN", "REGION"]),
+        ("tool --space SPACE USER_ID --level HIGH", ["SPACE", "USER_ID"]),
+        ("tool --env=staging|production", ["staging|production"]),
+        ("tool notes/[topic]/a --since YYYY-MM-DD", ["topic", "YYYY-MM-DD"]),
+        ("""tool '{"name": "<name>"}'""", ["name"]),
+        ("cat <<EOF\nDear <name>, $GREETING\nEOF", ["name", "GREETING"]),
+    ],
+)
+def test_placeholders_become_inputs(command, names, fence, resolved):
+    result = resolved(fence(command))
+    assert (result.readiness, list(result.unfilled)) == ("needs_input", names)
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "tool -w '%{http_code}' %{time}",
+        "echo {a,b} {1..3}",
+        r"find . -name x -exec ls {} \;",
+        "[ -f x ] && [[ -d y ]]",
+        "diff <(echo a) <(echo b)",
+        "cat <<EOF >out\nhi\nEOF",
+        "sort < SKILL.md > out",
+        "sort <SKILL.md >out 2>err",
+        "jq '.[] | {name}' SKILL.md",
+        "awk '{print}' SKILL.md",
+        """echo '{"a": [1, 2], "b": {"c": 1}}'""",
+        "echo '<html><title>x</title><br></html>'",
+        "grep '<title>' SKILL.md",
+        "git commit -m 'By A <a@example.com>'",
+        "docker inspect --format '{{.Id}} {{json .}}' x",
+        "python3 -c \"x = 1; print(f'{x}')\"",
+        "go test ./... && git diff main...HEAD",
+        'echo "Loading..." $HOME $RANDOM ${X:-1} $? # <not> $THIS\nX=1',
+        'for f in a b; do read -r g; echo "$f $g"; done',
+        'f() { echo "$1"; }; X=1; f $X',
+        'if [ -z "$KEY" ]; then echo unset; fi',
+        "cat <<'EOF'\n$NOT_EXPANDED\nEOF",
+        "mktemp -d XXXXXX; date +YYYY; printenv API_KEY",
+        "ls|sort|head",
+    ],
+)
+def test_shell_syntax_and_quoted_code_are_not(command, fence, resolved):
+    result = resolved(fence(command))
+    assert (result.readiness, result.inputs, result.command) == ("ready", (), command)
+
+
+def test_a_choice_takes_only_its_values(fence, resolved):
+    skill = fence("tool <json|csv>")
+    assert resolved(skill).inputs[0].choices == ("json", "csv")
+    assert resolved(skill, {"json|csv": "csv"}).command == "tool csv"
+    assert resolved(skill, {"json|csv": "xml"}).reason == "json|csv must be one of json, csv"
+
+
+def test_optional_parts_are_off_by_default(fence, resolved):
+    skill = fence("tool <in> [--json] [--limit <n>] [name] [--as a|b] [options]")
+
+    def words(**values):
+        return resolved(skill, {"in": "x"} | values).command.split()
+
+    assert words() == ["tool", "x"]
+    assert words(**{"--json": "true", "name": "n"}) == ["tool", "x", "--json", "n"]
+    assert words(n="5", **{"a|b": "b"}) == ["tool", "x", "--limit", "5", "--as", "b"]
+    assert words(n="5", **{"--limit <n>": "false"}) == ["tool", "x"]
+    assert resolved(skill, {"in": "x", "--limit <n>": "true"}).unfilled == ("n",)
+
+
+def test_a_variable_in_the_environment_is_not_asked_for(fence, resolved):
+    result = resolved(fence('tool "$KEY"'), variables={"KEY"})
+    assert (result.readiness, result.inputs, result.command) == ("ready", (), 'tool "$KEY"')
+
+
+def test_an_earlier_block_prefills_a_variable(fence, resolved, bash):
+    skill = fence('A="one two"\nB="$A/$(echo three)"\nC=<secret>', 'echo "$B"', "echo $C")
+    result = resolved(skill, step=1)
+    assert result.inputs[0].default == "$A/$(echo three)"
+    assert bash(result.command) == "one two/three\n"
+    assert bash(resolved(skill, {"B": result.inputs[0].default}, 1).command) == "one two/three\n"
+    assert bash(resolved(skill, {"A": "$mine"}, 1).command) == "$mine/three\n"
+    assert resolved(skill, step=2).unfilled == ("C",)
+
+
+def test_a_prefill_that_uses_the_network_is_not_run_unasked(fence, resolved):
+    assert resolved(fence("T=$(curl -s example.com)", "echo $T"), step=1).readiness == "manual"
