@@ -62,7 +62,7 @@ class Paths:
 
     def _note_output(self, path: str) -> None:
         self.outputs.add(self._in_workspace(path) or posixpath.normpath(path))
-        self.writes_outside |= is_outside(path) and self.bundle.inside(path) is None and "path/to" not in path
+        self.writes_outside |= is_outside(path) and not self.bundle.inside(path) and "path/to" not in path
 
     def _to_skill(self, start: int, end: int, path: str, unless: str | None, prefix: str = "") -> Edit:
         replacement = prefix + expanded("SKILL_DIR", rest=path and f"/{path}")

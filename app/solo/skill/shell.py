@@ -132,15 +132,19 @@ def _language() -> Language:
     return Language(tree_sitter_bash.language())
 
 
+def syntax_tree(source: bytes) -> Node:
+    return Parser(_language()).parse(source).root_node
+
+
 @lru_cache(maxsize=2048)
 def parse(text: str) -> Shell:
     """The result is shared, so it must not be changed."""
     holes, optional = placeholders.candidates(text), placeholders.optional_parts(text)
     masked = placeholders.mask(text, holes, optional)
     shell = Shell(text)
-    tree = Parser(_language()).parse(f"{masked}\n".encode())
+    root = syntax_tree(f"{masked}\n".encode())
     # An explicit stack, since the depth of the tree is the author's to choose.
-    stack: list[Node | tuple[int, Region]] = [tree.root_node]
+    stack: list[Node | tuple[int, Region]] = [root]
     depth = 0
     while stack:
         node = stack.pop()
@@ -156,7 +160,7 @@ def parse(text: str) -> Shell:
                 return Shell(text, error=node.start_byte, too_deep=True, regions=[(0, Region(closed=True))])
         _note(shell, node, outer, masked)
         stack.extend(reversed(node.named_children))
-    if tree.root_node.has_error and shell.error is None:
+    if root.has_error and shell.error is None:
         shell.error = len(text)
     shell.commands.sort(key=lambda words: words[0].start)
     shell.holes = sorted((hole for hole in holes if _is_real(shell, hole)), key=lambda hole: hole.start)

@@ -36,6 +36,7 @@ class YamlList(list[Any]):
         super().__init__()
         self.line = line
         self.lines: list[int] = []  # of each item
+        self.plain: set[int] = set()  # the indexes of unquoted scalars
 
 
 def read_yaml(text: str, first_line: int = 1) -> Any:
@@ -66,6 +67,8 @@ class _Open:
 
     def add(self, item: Any, line: int, plain: bool) -> None:
         if isinstance(self.value, YamlList):
+            if plain:
+                self.value.plain.add(len(self.value))
             self.value.append(item)
             self.value.lines.append(line)
         elif self.key is None:
