@@ -85,6 +85,7 @@ def test_a_broken_skill_exits_1_with_its_line(solo, make_contract):
     line = (root / "SKILL.md").read_text().splitlines().index("  on_failure: shrug") + 1
     for args in (["run"], ["steps"], ["run", "--step", "1"]):
         result = solo(*args, root)
+        assert "Traceback" not in result.stderr
         assert (result.returncode, f"SKILL.md:{line}:" in result.stderr) == (1, True)
 
 

@@ -10,6 +10,7 @@ import click
 
 from solo import __version__
 from solo.errors import SoloError
+from solo.home import state_folder
 
 # Summaries stand here so that `solo --help` imports no command.
 GROUPS = {
@@ -89,7 +90,10 @@ def main() -> None:
     except BrokenPipeError:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         code = 141
-    except (SoloError, OSError, sqlite3.Error) as error:
+    except sqlite3.Error as error:
+        click.echo(f"error: solo's history in {state_folder()}: {error}", err=True)
+        code = 2
+    except (SoloError, OSError) as error:
         click.echo(f"error: {error}", err=True)
         code = 2
     sys.exit(code or 0)

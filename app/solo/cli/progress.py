@@ -107,12 +107,14 @@ class Printer:
             click.echo(f"  note: {one_line(note, 400)}")
         if attempt.hint:
             click.echo(f"  {click.style('hint:', fg='yellow')} {one_line(attempt.hint, 1000)}")
-        if attempt.usage:
-            click.echo(f"  {usage(attempt.usage)}")
+        if sent := [call for call in attempt.usage if not call["reused"]]:
+            click.echo(f"  {usage(sent)}")
 
 
 def usage(calls: Sequence[Mapping[str, Any]]) -> str:
-    tokens = [sum(call.get(name) or 0 for call in calls) for name in ("input_tokens", "output_tokens")]
-    costs = [call.get("cost") for call in calls]
-    cost = "cost unknown" if None in costs else f"${sum(filter(None, costs)):.4f}"
-    return f"{len(calls)} model call{'s' * (len(calls) != 1)}, {tokens[0]} + {tokens[1]} tokens, {cost}"
+    from solo.models.prices import dollars, total
+
+    tokens = [total(call[name] for call in calls) for name in ("input_tokens", "output_tokens")]
+    count = "tokens unknown" if None in tokens else f"{tokens[0]:g} + {tokens[1]:g} tokens"
+    cost = total(call["cost"] for call in calls)
+    return f"{len(calls)} model call{'s' * (len(calls) != 1)}, {count}, {dollars(cost)}"

@@ -22,7 +22,8 @@ def command(root: Path, id: str, options: Options, as_json: bool) -> int:
     It gets the last run's project, inputs and environment; options given here win over those.
     """
     with opened(root, options, as_json, last_run(root, id)) as runner:
-        if runner.state.revision.problem:
+        if problem := runner.state.revision.problem:
+            runner.report(problem)
             print_verdict(runner, as_json)
             return 1
         ask_for_secrets(runner)

@@ -49,7 +49,9 @@ def command(
         raise click.BadParameter(f"the folder {output_file.parent} does not exist.", param_hint="--output")
     with opened(root, options, as_json) as runner:
         _refuse_wrong_values(runner, options)
-        if ids and not runner.state.revision.problem:
+        if problem := runner.state.revision.problem:
+            runner.report(problem)
+        elif ids:
             runner.run_steps(ids, "cli")
         else:
             runner.run("cli")

@@ -111,7 +111,11 @@ class Attempter:
             attempt = with_hint(attempt, revision, step, request, outcome, workspace.root)
         if step.kind == "pre":
             return attempt
-        after = workspace.checkpoint()
+        try:
+            after = workspace.checkpoint()
+        except SoloError:
+            workspace.restore(self._start)  # what the step wrote may be what fills the disk
+            raise
         lane.untouched = True
         return with_changes(attempt, self._start, after, secrets)
 

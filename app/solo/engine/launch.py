@@ -41,7 +41,7 @@ def environment(state: State, workspace: Workspace, step: Step, network: bool) -
     own = tool_environment(cache_folder(), workspace.tmp, network)
     # Without a ceiling, git in a copy that has no .git would climb to a repository around solo's state.
     own["GIT_CEILING_DIRECTORIES"] = str(workspace.root)
-    if step.kind in ("prompt", "mcp"):
+    if step.kind in ("prompt", "tool", "mcp"):
         own["SOLO_PYTHON"] = sys.executable
     found = {each.variable: each.found for each in state.findings if each.variable and each.found}
     return (

@@ -14,7 +14,7 @@ from solo.skill.model import StepKind
 
 SCRIPT = re.compile(r"(?:^|/)(?:scripts|bin)/|\.(?:py|sh|bash|[cm]?[jt]s|rb|pl|php|R|ps1)$")
 WORD = re.compile(r"[^\s'\"`=<>|&;(){}:,]+")
-OWN: tuple[StepKind, ...] = ("declared", "derived", "prompt", "post")
+OWN: tuple[StepKind, ...] = ("declared", "derived", "prompt", "tool", "post")
 
 
 def runnable(state: State) -> list[Row]:

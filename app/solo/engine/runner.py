@@ -124,14 +124,13 @@ class Runner(Session):
             with suppress(Halt):
                 yield
             return
+        self.refuse_if_broken()
         self.admit(cause)
         self.lane.reset()
         self.check_lane.reset()
         self.emit(JobStarted(activity))
         ending = JobFinished()
         try:
-            if self.state.revision.problem:
-                raise Halt(self.state.revision.problem)
             self.record_run()
             yield
         except Halt as halt:
@@ -153,9 +152,13 @@ class Runner(Session):
         if self.options.internet is False and not self.confined:
             raise SoloError(f"--no-internet cannot be enforced here: {self.lane.sandbox.why_not}")
 
-    def filled(self, id: str) -> Plan:
+    def refuse_if_broken(self) -> None:
         if self.state.revision.problem:
             raise SoloError(f"Nothing can run until this is mended: {self.state.revision.problem}")
+
+    def filled(self, id: str) -> Plan:
+        """The step's plan, if it can run."""
+        self.refuse_if_broken()
         plan = self.plan(id)
         if plan.resolved.unfilled:
             flags = " ".join(f"--set {shlex.quote(f'{name}=VALUE')}" for name in plan.resolved.unfilled)

@@ -63,7 +63,7 @@ class Live:
         if self.runner.options.install and not self.runner.state.revision.python:
             self.submit(lambda runner: runner.install("start"))
             self._job.join()
-        if self.auto_run:
+        if self.auto_run and not self.runner.state.revision.problem:
             self._start(lambda runner: runner.run("start", paid=False))
         else:
             self._check("start")
@@ -99,6 +99,7 @@ class Live:
     def run(self) -> None:
         with self._lock:
             self._sync(fresh=True, follow=False)
+            self.runner.refuse_if_broken()
             self.stop()
             self._edited.clear()
             self._start(lambda runner: runner.run(CLICK), Attempted).wait()
