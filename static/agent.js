@@ -9,7 +9,10 @@ async function submit(form, extra) {
   refresh(true);
 }
 
-on("submit", "form[data-send]", (form) => submit(form));
+on("submit", "form[data-send]", (form, event) => {
+  event.preventDefault();
+  return submit(form);
+});
 on("click", "[data-heuristic]", ({ form }) => submit(form, { heuristic: true }));
 
 on("keydown", "#prompt", ({ form }, event) => {

@@ -9,6 +9,7 @@ from solo.agent.ask import Conversation, was_run
 from solo.agent.choice import Choice
 from solo.engine.runner import Runner
 from solo.skill.model import Step
+from solo.testing.save import save_case
 from tests.models.standin import KEY, Fail, Say
 
 BODY = """
@@ -180,3 +181,13 @@ def test_stop_does_not_wait_for_the_model(api, root):
 def test_a_documented_step_counts_as_run_whatever_its_arguments(documented, command, same):
     scripts = ("scripts/db.py",) if "db.py" in documented else ()
     assert was_run(Step("1", "k", "derived", "", documented, scripts=scripts), [command]) == same
+
+
+def test_a_prompted_run_is_saved_as_a_test_that_needs_no_model(api, solo, root):
+    api.replies = [LOAD, bash("echo one > made.txt", 'sh "$SKILL_DIR/scripts/check.sh" && cat made.txt')]
+    with Runner(root) as runner:
+        Conversation(runner, "Go", Choice(), Choice().connect(api.env()), bool).run()
+        save_case(runner)
+    assert solo("test", root).returncode == 0
+    (root / "scripts/check.sh").write_text("false\n")
+    assert solo("test", root).returncode == 1

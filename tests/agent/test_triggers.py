@@ -3,12 +3,12 @@
 import json
 
 import pytest
-from solo.skill.load import load_skill
 
 from solo.agent.overlap import Overlap
 from solo.agent.prompts import Query, read_evals, read_queries
 from solo.agent.triggers import judge
 from solo.errors import SoloError
+from solo.skill.load import load_skill
 from tests.models.standin import Fail, Say
 
 QUERIES = {"tidy my csv file": True, "sort the rows": True, "draw a chart": False, "hello": False}
@@ -42,7 +42,7 @@ def test_reports_rates_winners_precision_and_recall(api, solo, root, provider):
     ]
     assert (report["precision"], report["recall"], report["calls"]) == (1, 0.5, 12)
     assert "- charts: Draws a chart from numbers.\\n- csv-tidy: Tidies CSV" in json.dumps(api.requests[0])
-    assert json.loads(solo("history", "--totals", "month", "--json").stdout)[0]["model_calls"] == 12
+    assert json.loads(solo("history", "--totals", "month", "--json").stdout)["totals"][0]["model_calls"] == 12
 
 
 def test_codex_sees_names_only(api, solo, root):

@@ -4,6 +4,9 @@ import json
 
 import pytest
 
+from solo.engine.options import Options
+from solo.engine.runner import Runner
+from solo.testing.save import save_case
 from tests.models.standin import KEY, Fail, Say
 
 # The standard library stands in for an SDK, since a step is never lent solo's own packages.
@@ -60,7 +63,7 @@ def test_a_script_never_holds_the_key_and_replays_for_free(api, solo, model_skil
     assert len(api.requests) == 1
     assert "second" in solo("replay", root, "1", "--live", env=api.env()).stdout
 
-    (totals,) = json.loads(solo("history", root, "--totals", "month", "--json").stdout)
+    (totals,) = json.loads(solo("history", root, "--totals", "month", "--json").stdout)["totals"]
     assert (totals["model_calls"], totals["model_cost"]) == (2, pytest.approx(2 * 0.00342))
     assert not any(KEY.encode() in file.read_bytes() for file in solo_home.rglob("*") if file.is_file())
 
@@ -84,3 +87,16 @@ def test_failures_say_what_to_do_and_leave_the_output_alone(api, solo, model_ski
         result = solo("run", root, "--input", "in.txt", "--output", "out.txt", env=env)
         assert (result.returncode, advice in result.stdout, "Traceback" in result.stdout) == (1, True, False)
     assert not (tmp_path / "out.txt").exists()
+
+
+def test_a_saved_case_carries_its_recording_and_needs_no_key(api, solo, model_skill):
+    root = model_skill({"in.txt": "Good morning"})
+    with Runner(root, Options(env=api.env(), values={"input": "in.txt"})) as runner:
+        runner.run("test")
+        save_case(runner)
+    result = solo("test", root)
+    assert result.returncode == 0, result.stdout + result.stderr
+    assert not any(KEY.encode() in file.read_bytes() for file in root.rglob("*") if file.is_file())
+    (root / "in.txt").write_text("Good night")
+    assert solo("test", root, env=api.env()).returncode == 1
+    assert len(api.requests) == 1

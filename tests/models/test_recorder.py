@@ -1,5 +1,6 @@
 """The official clients, through the recorder, against a stand-in API."""
 
+import socket
 import threading
 from contextlib import contextmanager
 from dataclasses import replace
@@ -135,6 +136,16 @@ def test_errors_and_broken_streams_are_not_replayed(api, attempt, tmp_path):
         assert ask(run.env) == ask(run.env, stream=True) == "Hello, 世界"
 
 
+def test_an_outage_is_explained_and_counts_as_no_call(attempt):
+    with socket.socket() as closed:
+        closed.bind(("127.0.0.1", 0))
+        with attempt("a", env={"ANTHROPIC_BASE_URL": f"http://127.0.0.1:{closed.getsockname()[1]}"}) as run:
+            headers = {"x-api-key": run.env["ANTHROPIC_API_KEY"]}
+            url = run.env["ANTHROPIC_BASE_URL"] + "/v1/messages"
+            assert httpx.post(url, json={}, headers=headers, trust_env=False).status_code == 502
+    assert (run.usage, "Could not reach" in run.notes[0]) == ((), True)
+
+
 def test_a_secret_in_a_request_is_masked_and_still_matches(api, attempt, tmp_path):
     for name, previous in [("a", None), ("b", "a")]:
         with attempt(name, previous) as run:
@@ -185,6 +196,8 @@ def test_a_faulty_recording_is_named(attempt, tmp_path, text):
     (tmp_path / "bad.json").write_text(text)
     with pytest.raises(SoloError, match=r"bad\.json .*--live"), attempt("a", "bad"):
         pass
+    with attempt("a", "bad", live=True) as run:
+        assert run.port
 
 
 def test_an_ordinary_skill_gets_no_recorder(tmp_path):

@@ -43,8 +43,6 @@ class Conversation:
 
     def run(self, max_turns: int = MAX_TURNS) -> Report:
         runner, model = self._runner, self._model
-        if problem := runner.state.revision.problem:
-            raise SoloError(f"Nothing can run until this is mended: {problem}")
         ending, reason = "cancelled", "Stopped."
         with runner.job("ask", "asking the model"):
             runner.clear_added("agent")

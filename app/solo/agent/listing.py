@@ -3,7 +3,9 @@
 from collections.abc import Iterable, Mapping
 
 from solo.errors import SoloError
-from solo.lint.hosts import HOSTS, verdicts
+from solo.lint.hosts import HOSTS, Verdict
+from solo.lint.spec import check_spec
+from solo.lint.verdicts import verdicts
 from solo.lint.view import listing_line
 from solo.models.wire import Tool
 from solo.skill.files import skill_file_in
@@ -27,7 +29,7 @@ def listing(skill: Skill, host: str, rivals: Iterable[Skill] = ()) -> dict[str, 
     """Each skill's line by its name, in order of name, so the skill under test has no special place."""
     lines = {each.name: line for each in rivals if (line := _line(each, host))}
     if not (line := _line(skill, host)):
-        why = verdicts(skill, skill.diagnostics)[host].reason or "disable-model-invocation is set"
+        why = _verdict(skill, host).reason or "disable-model-invocation is set"
         raise SoloError(f"{HOSTS[host].title} does not show {skill.name} to the model: {why}.")
     return dict(sorted((lines | {skill.name: line}).items()))
 
@@ -41,5 +43,9 @@ def is_named(skill: Skill, name: object) -> bool:
     return name in (skill.name, skill.root.name, f"{skill.root.name} ({skill.name})")
 
 
+def _verdict(skill: Skill, host: str) -> Verdict:
+    return verdicts(skill, [*skill.diagnostics, *check_spec(skill)])[host]
+
+
 def _line(skill: Skill, host: str) -> str:
-    return "" if verdicts(skill, skill.diagnostics)[host].status == "skipped" else listing_line(skill, host)
+    return "" if _verdict(skill, host).status == "skipped" else listing_line(skill, host)

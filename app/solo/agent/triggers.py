@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 from concurrent.futures import wait
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 
 from solo.agent.choice import Choice
@@ -20,6 +21,8 @@ from solo.skill.model import Skill
 RUNS = 3
 THRESHOLD = 0.5
 AT_ONCE = 4
+# A model that loads no skill goes on to answer the prompt, which is of no interest here.
+MAX_TOKENS = 1024
 
 # The skills that one run loaded, or why it has no answer.
 Outcome = list[str] | str
@@ -47,6 +50,7 @@ class Trial:
         return self._save(running=False)
 
     def _measure(self, model: Model, history: History, stopping: Callable[[], bool]) -> None:
+        model.config = replace(model.config, max_tokens=MAX_TOKENS)
         waiting: queue.SimpleQueue[int] = queue.SimpleQueue()
         for index in [*range(len(self._queries))] * self._runs:
             waiting.put(index)

@@ -7,10 +7,10 @@ from solo.agent.choice import Choice
 from solo.agent.reports import Report, spent
 from solo.cli.calls import echo, model_options
 from solo.cli.options import json_option, print_json, run_options
-from solo.cli.progress import Printer, one_line
+from solo.cli.progress import one_line
+from solo.cli.report import opened
 from solo.engine.options import Options
 from solo.engine.recording import provider_variables
-from solo.engine.runner import Runner
 from solo.skill.find import find_skill
 
 LABELS = {"say": "model", "load": "loaded", "read": "read", "refused": "refused"}
@@ -39,7 +39,7 @@ def command(
         raise click.UsageError("Name one skill, and put the prompt in quotes.")
     root = find_skill(skill_path or next(iter(named), "."))
     model = choice.connect(provider_variables(options))
-    with Runner(root, options, None if as_json else Printer(stream_output=False)) as runner:
+    with opened(root, options, as_json) as runner:
         listener = (lambda entry: None) if as_json else _print_entry
         report = Conversation(runner, prompt, choice, model, _approve, listener).run(max_turns)
         if as_json:

@@ -52,9 +52,9 @@ def recording(
 
     endpoint = find_endpoint(skill.model.provider, provider_variables(options), skill.model.base_url)
     source = options.recordings.get(step.key) or (previous if previous and previous.exists() else None)
-    earlier = [call for call in load_calls(source, spare=True) if call.answered] if source else []
-    reusable = [] if options.live or options.dry_run else earlier
-    recorder = Recorder(endpoint, reusable, _refusal(step, options, network), secrets)
+    earlier = load_calls(source, spare=True) if source and not (options.live or options.dry_run) else []
+    replies = [call for call in earlier if call.answered]
+    recorder = Recorder(endpoint, replies, _refusal(step, options, network), secrets)
     result = Recording(recorder.variables, recorder.port)
     try:
         yield result
@@ -66,7 +66,7 @@ def recording(
         if options.dry_run:
             calls = [replace(call, estimate=estimate(endpoint, call.request)) for call in calls]
         # A replay that dies before its call must not make the next replay pay for it.
-        spare = [] if any(call.answered for call in sent) else recorder.replies if reusable else earlier
+        spare = [] if any(call.answered for call in sent) else recorder.replies
         if calls or spare:
             save_calls(target, calls, spare)
         result.usage = tuple(each.call.usage for each in exchanges if each.sent or each.call.reused)

@@ -1,5 +1,6 @@
 """Where a model call goes, whether the user's key goes with it, and what to say when it fails."""
 
+import functools
 import json
 import re
 from collections.abc import Mapping
@@ -72,7 +73,7 @@ class Endpoint:
     def connect(self) -> httpx.Client:
         # A proxy cannot reach this machine's loopback address. Redirects stay off: they would carry the key.
         local = urlsplit(self.url).hostname in ("localhost", "127.0.0.1", "::1")
-        return httpx.Client(timeout=TIMEOUT, trust_env=not local)
+        return httpx.Client(timeout=TIMEOUT, trust_env=not local, verify=_certificates())
 
     def check_key(self) -> None:
         known = PROVIDERS[self.provider]
@@ -119,6 +120,10 @@ class Endpoint:
     @property
     def consent(self) -> str:
         return f"set {PROVIDERS[self.provider].url_variable}={self.address} if you trust that address"
+
+
+# Loading them takes longer than a local call does.
+_certificates = functools.cache(httpx.create_ssl_context)
 
 
 def find_key(provider: ProviderName, variables: Mapping[str, str]) -> str:

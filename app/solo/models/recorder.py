@@ -3,7 +3,6 @@
 import hmac
 import json
 import os
-import secrets as random
 import socket
 import threading
 import time
@@ -58,7 +57,7 @@ class Recorder(ThreadingTCPServer):
         self.refusal = refusal
         self.secrets = [*secrets, *filter(None, [endpoint.key])]
         self.port: int = self.server_address[1]
-        self.key = f"solo-recorder-{random.token_hex(16)}"
+        self.key = f"solo-recorder-{os.urandom(16).hex()}"
         self.exchanges: list[Exchange] = []
         self.lock = threading.Lock()
         self._open = True
@@ -116,7 +115,7 @@ class Recorder(ThreadingTCPServer):
         if not exchange.sent:
             return exchange.call
         call = replace(exchange.call, reply=self.masked(exchange.body.decode(errors="replace")))
-        if call.error and call.status != 200:
+        if call.status not in (None, 200):
             return call
         with suppress(LookupError, TypeError, AttributeError):
             if reply := wire.whole(call.reply):
@@ -175,14 +174,16 @@ class Handler(BaseHTTPRequestHandler):
                 passed = {name: reply.headers[name] for name in REPLY_HEADERS if name in reply.headers}
                 if reply.status_code != 200:
                     reply.read()
-                    error = self.server.masked(str(endpoint.refused(reply.status_code, reply.text)))
-                    exchange.update(error=error)
-                    passed[EXPLANATION] = quote(error)
+                    why = self.server.masked(str(endpoint.refused(reply.status_code, reply.text)))
+                    exchange.update(error=why)
+                    passed[EXPLANATION] = quote(why)
                 self.respond(reply.status_code, passed, self.relay(exchange, reply))
         except httpx.HTTPError as failure:
-            exchange.update(error=str(endpoint.unreachable(failure)))
+            error = endpoint.unreachable(failure)
+            exchange.sent = not error.lasting  # with no connection, there was no call to count
+            exchange.update(error=str(error))
             if exchange.call.status is None:
-                self.refuse(502, str(exchange.call.error))
+                self.refuse(502, str(error))
 
     def relay(self, exchange: Exchange, reply: httpx.Response) -> Iterator[bytes]:
         # Providers quote a key that they reject, and the step must not learn it that way.
