@@ -42,6 +42,7 @@ def test_a_whole_contract(text, load, resolved):
     assert (one.on_failure, one.timeout, pre.on_failure, post.expected_exit_code) == ("abort", 5, "abort", 2)
     assert (two.title, two.working_dir, two.retries, two.on_failure) == ("Second", "b", 2, "abort")
     assert "echo one" in skill.text.split("\n")[one.line - 1]
+    assert "echo <two>" in skill.text.split("\n")[two.line - 1]
     result = resolved(skill, step=2)
     assert (result.readiness, result.command) == ("ready", "echo <two>\npip install x")
 
@@ -71,6 +72,7 @@ def test_a_whole_contract(text, load, resolved):
         ("./a/../b", "/b", "invalid-working-dir", True),
         ("retry:2", "ignore", "invalid-on-failure", True),
         ('command: "echo one"', "name: x", "missing-command", True),
+        ('"echo one"', "[ -f x ]", "missing-command", True),
         ('"echo one"', '"echo one', "invalid-steps", True),
         ("# a comment, not a heading", "And then:", "stray-step", True),
         (STEPS, "```bash\nls\n```\n", "missing-steps", True),

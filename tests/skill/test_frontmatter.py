@@ -62,7 +62,7 @@ def test_scalars_keep_their_source_text(front):
 
 
 def test_frontmatter_that_is_never_closed(load):
-    skill = load("---\nname: other\n\n```sh\necho hi\n```\n")
+    skill = load("---\nname: other\n\n```sh\necho hi\n```\n\n---\n")
     assert (skill.name, skill.steps[0].line, skill.diagnostics[0].code) == (
         "other",
         5,

@@ -7,7 +7,7 @@ from itertools import pairwise
 from solo.skill.markdown import labels_bad
 from solo.skill.shell import parse
 
-_PROMPT = re.compile(r"^[ \t]*\$ +(?=\S)", re.M)
+_PROMPT = re.compile(r"^[ \t]*(?:\([\w.-]+\) )?(?:\w+@[\w.:~/-]+)?\$ +(?=\S)", re.M)
 # A comment that tells the result of the command above it.
 _RESULT = re.compile(r"(?:[-=]+>|→|(?:outputs?|returns?|results?|expected\b.*?|prints?|输出)[:：])", re.I)
 

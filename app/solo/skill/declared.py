@@ -120,17 +120,21 @@ def _each(rows: YamlList | None, kind: StepKind, faults: Faults) -> list[Step]:
     steps = []
     for number, (row, line) in enumerate(zip(rows or (), rows.lines if rows else (), strict=True), 1):
         id = str(number) if kind == "declared" else f"{kind}-{number}"
-        if isinstance(row, YamlMap) and isinstance(row.get("command"), str) and row["command"].strip():
+        command = row.get("command") if isinstance(row, YamlMap) else None
+        if isinstance(command, str) and command.strip() and "\0" not in command:
             steps.append(_step(row, id, kind, faults))
         else:
-            faults.refuse("missing-command", line, f"step {id} has no `command`", 'write `- command: "..."`')
+            problem = "has a `command` that is not text" if command else "has no `command`"
+            faults.refuse(
+                "missing-command", line, f"step {id} {problem}", 'write `- command: "..."`, in quotes'
+            )
     return steps
 
 
 def _step(row: YamlMap, id: str, kind: StepKind, faults: Faults) -> Step:
     _check_keys(row, id, kind, faults)
     command, name = row["command"].strip(), row.get("name")
-    line = row.lines["command"]
+    line = row.lines["command"] + ("command" in row.blocks)
     step = Step(
         id=id,
         key="",
@@ -138,7 +142,7 @@ def _step(row: YamlMap, id: str, kind: StepKind, faults: Faults) -> Step:
         title=name if isinstance(name, str) and name else command.partition("\n")[0],
         command=command,
         line=line,
-        end_line=max(*row.lines.values(), line + row["command"].count("\n")),
+        end_line=max(*row.lines.values(), line + command.count("\n")),
         timeout=_number(row, "timeout", Step.timeout, range(1, 10**7), "whole seconds, such as 30", faults),
         on_failure="abort",
     )

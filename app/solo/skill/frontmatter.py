@@ -9,6 +9,8 @@ from solo.skill.yamltree import YamlError, YamlLimit, YamlMap, read_yaml
 
 _OPENING = re.compile(r"\s*^(---)[ \t]*\n", re.M)
 _CLOSING = re.compile(r"^---[ \t]*$\n?", re.M)
+# A fence, or a heading with prose below it: a --- after either is a rule in the body.
+_BODY = re.compile(r"^```|^\n#+ .*\n+(?![\w\"'.-]+ ?:)[^\s#-]", re.M)
 _KEY = re.compile(r"""["']?([\w][\w.-]*)["']?[ \t]*:(?:[ \t]+|$)""")
 _TIGHT_KEY = re.compile(r"(name|description)(?::|：)")  # no space after the colon, or a full-width one
 _COMMENT = re.compile(r"[ \t]#")
@@ -40,7 +42,8 @@ def read_frontmatter(text: str, file: str) -> Frontmatter:
     if opening.start(1):
         message = "the frontmatter does not start on the first line"
         front.report("blank-before-frontmatter", 1, message, "delete what stands before the first ---")
-    if closing := _CLOSING.search(text, opening.end()):
+    closing = _CLOSING.search(text, opening.end())
+    if closing and not _BODY.search(text, opening.end(), closing.start()):
         source = text[opening.end() : closing.start()]
         front.body_line = front.line + source.count("\n") + 2
     else:

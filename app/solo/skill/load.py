@@ -2,8 +2,10 @@
 
 import os
 from dataclasses import replace
-from itertools import islice, pairwise
+from itertools import islice
 from pathlib import Path
+
+from markdown_it.token import Token
 
 from solo.skill import contract, declared, entry, markdown, shell
 from solo.skill.bundle import Bundle
@@ -87,54 +89,50 @@ def _not_utf8(file: str, data: bytes, offset: int) -> _Unreadable:
 def _load(skill: Skill) -> Skill:
     front = read_frontmatter(skill.text, skill.file)
     lines = skill.text.split("\n")
-    skill = _with_body(skill, front, "\n".join(lines[front.body_line - 1 :]))
-    compiler = Compiler(Bundle(skill.root, skill.name, skill.files), skill.file)
-    sections = declared.find_sections(skill.tokens, lines)
-    parameters, faults = read_parameters(skill.tokens, lines, skill.file)
+    body = "\n".join(lines[front.body_line - 1 :])
+    tokens = markdown.parse_blocks(body, front.body_line)
+    if line := markdown.too_deep(tokens):
+        message = f"quotes or lists nest past the limit of {markdown.MAX_NESTING} levels"
+        raise _Unreadable("limit", line, message)
+    parameters, faults = read_parameters(tokens, lines, skill.file)
     config, config_faults = read_config(skill.root, skill.files)
-    skill = replace(skill, model=config, parameters=None if parameters is None else as_schema(parameters))
+    skill = replace(
+        _with_metadata(skill, front, tokens),
+        body=body,
+        code=tuple(markdown.find_code(tokens)),
+        links=tuple(markdown.find_links(tokens)),
+        model=config,
+        parameters=None if parameters is None else as_schema(parameters),
+    )
     if front.line is None:
         message = "the file has no frontmatter, so most hosts skip this skill"
         hint = f"start it with a line of ---, `name: {skill.root.name}`, `description: ...` and ---"
         front.report("no-frontmatter", 1, message, hint, "error" if parameters is None else "warning")
+    compiler = Compiler(Bundle(skill.root, skill.name, skill.files), skill.file)
+    sections = declared.find_sections(tokens, lines)
     if front.fields.keys() >= {"trigger", "scope"} or declared.declares_steps(sections):
         skill = _with_contract(skill, front, sections, compiler)
     elif config:
-        skill = replace(skill, steps=(entry.model_step(config, compiler),))
+        skill = replace(skill, steps=(replace(entry.model_step(config, compiler), id="1"),))
     else:
         skill = _with_derived(skill, parameters, compiler)
     _check_nesting(skill)
-    steps = (
-        skill.steps if skill.contract else (replace(step, id=str(n)) for n, step in enumerate(skill.steps, 1))
-    )
     faults += [*skill.diagnostics, *front.diagnostics, *config_faults, *compiler.diagnostics]
-    return replace(skill, steps=with_keys(steps), diagnostics=tuple(faults))
+    return replace(skill, steps=with_keys(skill.steps), diagnostics=tuple(faults))
 
 
-def _with_body(skill: Skill, front: Frontmatter, body: str) -> Skill:
-    tokens = markdown.parse_blocks(body, front.body_line)
-    if line := markdown.too_deep(tokens):
-        raise _Unreadable(
-            "limit", line, f"quotes or lists nest past the limit of {markdown.MAX_NESTING} levels"
-        )
+def _with_metadata(skill: Skill, front: Frontmatter, tokens: list[Token]) -> Skill:
     name, description = front.fields.get("name"), front.fields.get("description")
     if front.line is None:
-        name = next((markdown.plain(b.content) for a, b in pairwise(tokens) if a.tag == "h1"), None)
-        described = (n for n, token in enumerate(tokens) if token.content.lower() in ("description", "描述"))
-        below = (tokens[n + 3].content for n in described if n + 3 < len(tokens) and tokens[n + 2].tag == "p")
-        description = next(below, None)
+        name, description = markdown.title_and_description(tokens)
     return replace(
         skill,
         name=name.strip() if isinstance(name, str) and name.strip() else skill.name,
         description=description.strip() if isinstance(description, str) else "",
-        body=body,
         body_line=front.body_line,
         frontmatter=front.fields,
         frontmatter_line=front.line,
         key_lines=front.fields.lines,
-        tokens=tuple(tokens),
-        code=tuple(markdown.find_code(tokens)),
-        links=tuple(markdown.find_links(tokens)),
     )
 
 
@@ -171,7 +169,8 @@ def _with_derived(skill: Skill, parameters: list[Parameter] | None, compiler: Co
         elif step := entry.mcp_step(parameters, skill.name, skill.body, server):
             steps.insert(0, step)
     steps += list(islice(unmentioned_scripts(steps, compiler), max(MAX_STEPS - len(steps), 0)))
-    return replace(skill, steps=tuple(steps), entry=script)
+    numbered = tuple(replace(step, id=str(number)) for number, step in enumerate(steps, 1))
+    return replace(skill, steps=numbered, entry=script)
 
 
 def _check_nesting(skill: Skill) -> None:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from functools import cache
+from itertools import pairwise
 
 from markdown_it import MarkdownIt
 from markdown_it.rules_block import StateBlock, html_block
@@ -27,6 +28,7 @@ _FORBIDS = re.compile(
     r"|(?:不要|禁止|切勿|不得|严禁)(?:直接)?(?:运行|执行|使用|用|这样\w*)?)[\s*:：]*$",
     re.I,
 )
+_DESCRIPTION = re.compile(r"(?:[\s(（)）/]*(?:description|(?:功能|技能)?描述))+[)）]?", re.I)
 _GOOD_LABEL = re.compile(r"[✅✓✔]|\b(?:instead|good|correct|right)\b|正确", re.I)
 
 
@@ -57,6 +59,16 @@ def too_deep(tokens: Sequence[Token]) -> int | None:
 def plain(text: str) -> str:
     """Inline Markdown without its marks."""
     return re.sub(r"\*\*|`|\[([^\[\]]*)\]\([^()]*\)", lambda match: match[1] or "", text).strip()
+
+
+def title_and_description(tokens: Sequence[Token]) -> tuple[str | None, str | None]:
+    """The first H1, and the paragraph under a Description heading."""
+    blocks = [(token.tag, plain(text.content)) for token, text in pairwise(tokens) if text.type == "inline"]
+    title = next((text for tag, text in blocks if tag == "h1"), None)
+    below = (
+        text for (_, above), (tag, text) in pairwise(blocks) if tag == "p" and _DESCRIPTION.fullmatch(above)
+    )
+    return title, next(below, None)
 
 
 def labels_bad(label: str) -> bool:

@@ -6,8 +6,6 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal
 
 if TYPE_CHECKING:
-    from markdown_it.token import Token
-
     from solo.skill.template import Template
 
 Severity = Literal["error", "warning", "note"]
@@ -132,8 +130,6 @@ class Skill:
     code: tuple[Code, ...] = field(default=(), repr=False)
     links: tuple[tuple[str, int], ...] = ()  # link and image targets outside code, with their lines
     frontmatter_line: int | None = None  # the line of the opening ---, if there is frontmatter
-    # The body's blocks, without inline parsing. `token.map` counts the file's lines from zero.
-    tokens: "tuple[Token, ...]" = field(default=(), repr=False, compare=False)
 
     @property
     def version(self) -> str | None:

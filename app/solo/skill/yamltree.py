@@ -28,6 +28,7 @@ class YamlMap(dict[str, Any]):
         self.line = line
         self.lines: dict[str, int] = {}  # of each key
         self.plain: set[str] = set()  # keys whose value is an unquoted scalar, which other readers may type
+        self.blocks: set[str] = set()  # keys whose value is a | or > block, which starts on the next line
         self.duplicates: list[tuple[str, int]] = []  # the last value wins
 
 
@@ -65,9 +66,10 @@ class _Open:
         self.size_before = size
         self.key: tuple[str, int] | None = None
 
-    def add(self, item: Any, line: int, plain: bool) -> None:
+    def add(self, item: Any, line: int, style: str | None = None) -> None:
+        """`style` is a scalar's quote or block mark, and empty for a plain one."""
         if isinstance(self.value, YamlList):
-            if plain:
+            if style == "":
                 self.value.plain.add(len(self.value))
             self.value.append(item)
             self.value.lines.append(line)
@@ -76,11 +78,11 @@ class _Open:
                 raise YamlError("found a list or a mapping where a key should be", line)
             self.key = (item or "", line)
         else:
-            _put(self.value, *self.key, item, plain)
+            _put(self.value, *self.key, item, style)
             self.key = None
 
 
-def _put(mapping: YamlMap, key: str, line: int, item: Any, plain: bool) -> None:
+def _put(mapping: YamlMap, key: str, line: int, item: Any, style: str | None) -> None:
     if key == "<<" and isinstance(item, YamlMap):
         mapping.update(item | mapping)
         mapping.lines = item.lines | mapping.lines
@@ -91,8 +93,10 @@ def _put(mapping: YamlMap, key: str, line: int, item: Any, plain: bool) -> None:
         mapping.duplicates.append((key, line))
     mapping[key] = item
     mapping.lines[key] = line
-    if plain:
+    if style == "":
         mapping.plain.add(key)
+    elif style in ("|", ">"):
+        mapping.blocks.add(key)
 
 
 def _build(text: str, first_line: int) -> Any:
@@ -108,20 +112,20 @@ def _build(text: str, first_line: int) -> Any:
             value = event.value if event.value or event.style else None
             size += len(event.value)
             anchors[event.anchor] = (value, len(event.value))
-            stack[-1].add(value, line, not event.style)
+            stack[-1].add(value, line, event.style or "")
         elif isinstance(event, yaml.AliasEvent):
             if event.anchor not in anchors:
                 raise YamlError(f"found an undefined alias *{event.anchor}", line)
             value, expanded = anchors[event.anchor]
             size += expanded
-            stack[-1].add(value, line, False)
+            stack[-1].add(value, line)
         elif isinstance(event, yaml.CollectionStartEvent):
             kind = YamlMap if isinstance(event, yaml.MappingStartEvent) else YamlList
             stack.append(_Open(kind(line), event.anchor, size))
         elif isinstance(event, yaml.CollectionEndEvent):
             done = stack.pop()
             anchors[done.anchor] = (done.value, size - done.size_before)
-            stack[-1].add(done.value, done.value.line, False)
+            stack[-1].add(done.value, done.value.line)
         if len(stack) > MAX_DEPTH + 1:
             raise YamlLimit(_TOO_DEEP, line)
         if size > MAX_SIZE:
