@@ -1,3 +1,4 @@
+import itertools
 import os
 import queue
 import shutil
@@ -92,6 +93,25 @@ def test_the_poll_finds_what_sends_no_event(watch, tmp_path, monkeypatch):
     reported = watch(tmp_path / "unwatched/a", tmp_path / "skill")
     (tmp_path / "unwatched/a").unlink()
     assert reported() is None
+
+
+def test_a_glance_finds_silent_saves_when_rescans_are_far_apart(tmp_path, monkeypatch):
+    monkeypatch.setattr(watcher, "POLL_SECONDS", 0.1)
+    monkeypatch.setattr(time, "thread_time", itertools.count(step=10).__next__)  # each rescan costs 10 s
+    (tmp_path / "skill").mkdir()
+    (tmp_path / "skill/a").touch()
+    os.link(tmp_path / "skill/a", tmp_path / "elsewhere")
+    sizes = queue.Queue()
+    one = watcher.Watcher(
+        [tmp_path / "skill"], lambda: sizes.put((tmp_path / "skill/a").stat().st_size), print
+    )
+    one.start()
+    try:
+        for size in range(1, 6):
+            os.truncate(tmp_path / "elsewhere", size)
+            assert size in iter(lambda: sizes.get(timeout=10), None)
+    finally:
+        one.close()
 
 
 def test_watching_survives_a_failed_reload_and_an_odd_name(watch, tmp_path):

@@ -9,12 +9,14 @@ import time
 from collections import deque
 from collections.abc import Callable, Sequence
 from contextlib import suppress
+from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from solo.home import state_folder
 from solo.workspace.names import CACHES, is_cache, is_quiet_name, is_virtualenv
 from solo.workspace.own_output import own_output_files
+from solo.workspace.stamps import INODE, Stamp, stamp_of
 
 if TYPE_CHECKING:
     from watchfiles._rust_notify import RustNotify
@@ -23,6 +25,7 @@ if TYPE_CHECKING:
 STEP_MS = 5
 TICK_SECONDS = 0.25
 POLL_SECONDS = 1.0
+GLANCED_PATHS = 100
 MAX_WATCHES = 10_000
 # How long a save that looks unfinished is given to finish.
 NEW_SECONDS = 0.1
@@ -41,9 +44,10 @@ class Watcher:
         self._closed = threading.Event()
         self._thread = threading.Thread(target=self._run, name="watcher", daemon=True)
         self._notify: RustNotify | None = None
-        self._armed_on: list[tuple[int, int] | None] | None = None
+        self._armed_on: list[int | None] | None = None
         self._watched: set[str] = set()
         self._known: set[str] = set()
+        self._nearest: list[str] = []
         self._logs: set[str] = set()  # files that stay open for writing
         self._said: set[str] = set()
 
@@ -58,23 +62,31 @@ class Watcher:
     def _run(self) -> None:
         # The least of a few, since a poll that finds a change also pays for the reload.
         costs = deque([0.0], maxlen=3)
-        due = 0.0
+        rescan_at = glance_at = 0.0
+        seen: list[Stamp | None] = []
         while not self._closed.is_set():
             changed = self._settle(self._events(TICK_SECONDS)) if self._armed_on is not None else set()
-            # A watch dies with its folder, and a new folder has none.
-            moved = self._armed_on != [_identity(root) for root in self._roots]
-            if moved or any(
-                path in self._watched or os.path.isdir(path) or os.path.islink(path) for path in changed
-            ):
+            if moved := self._has_moved(changed):
                 self._arm()
-            started = time.monotonic()
-            if (changed or moved or started >= due) and not self._closed.is_set():
+            now = time.monotonic()
+            if not (changed or moved or now >= glance_at):
+                continue
+            # A big project is seldom rescanned, so the files nearest its top get a glance in between.
+            before, seen, glance_at = seen, [_stamp(path) for path in self._nearest], now + POLL_SECONDS
+            if (changed or moved or seen != before or now >= rescan_at) and not self._closed.is_set():
+                started = time.thread_time()
                 self._report()
                 if not changed:
-                    costs.append(time.monotonic() - started)
-                # As a backstop the poll may take 0.25% of a CPU; as the only means, 5%.
-                due = time.monotonic() + max(POLL_SECONDS, min(costs) * (400 if self._notify else 20))
+                    costs.append(time.thread_time() - started)
+                # As a backstop, rescans may take 0.1% of a CPU; as the only means, 5%.
+                rescan_at = now + min(costs) * (1000 if self._notify else 20)
         self._disarm()
+
+    def _has_moved(self, changed: set[str]) -> bool:
+        """A watch dies with its folder, and a new folder has none."""
+        return self._armed_on != [_identity(root) for root in self._roots] or any(
+            path in self._watched or os.path.isdir(path) or os.path.islink(path) for path in changed
+        )
 
     def _report(self) -> None:
         try:
@@ -92,7 +104,8 @@ class Watcher:
 
         self._disarm()
         self._armed_on = [_identity(root) for root in self._roots]
-        self._watched, self._known = _survey(self._roots)
+        self._watched, known = _survey(self._roots)
+        self._known, self._nearest = set(known), list(islice(filter(_matters, known), GLANCED_PATHS))
         if len(self._watched) >= MAX_WATCHES:
             self._say(
                 f"Watching the first {MAX_WATCHES:,} folders. Changes in the others are found by polling."
@@ -151,18 +164,22 @@ def _matters(path: str) -> bool:
     return not (is_quiet_name(name) or name in CACHES or path in own_output_files())
 
 
-def _identity(path: Path) -> tuple[int, int] | None:
+def _stamp(path: Path | str) -> Stamp | None:
     try:
-        status = path.stat()
+        return stamp_of(os.stat(path))
     except OSError:
         return None
-    return status.st_dev, status.st_ino
 
 
-def _survey(roots: Sequence[Path]) -> tuple[set[str], set[str]]:
+def _identity(path: Path) -> int | None:
+    stamp = _stamp(path)
+    return stamp[INODE] if stamp else None
+
+
+def _survey(roots: Sequence[Path]) -> tuple[set[str], list[str]]:
     """The folders and link targets to watch, nearest first, and all the paths in those folders."""
     watched: set[str] = set()
-    known: set[str] = set()
+    known: list[str] = []
     home = str(state_folder())
     for root in map(os.path.realpath, roots):
         waiting = deque([root])
@@ -176,7 +193,7 @@ def _survey(roots: Sequence[Path]) -> tuple[set[str], set[str]]:
                 if path != root and (is_virtualenv(items) or is_cache("", items)):
                     continue
                 watched.add(path)
-                known.update([path], (item.path for item in items.values()))
+                known += [path, *(item.path for item in items.values())]
                 for item in items.values():
                     if item.is_symlink():
                         target = os.path.realpath(item)

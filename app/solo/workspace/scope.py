@@ -3,26 +3,35 @@
 import re
 from collections.abc import Sequence
 from fnmatch import fnmatchcase
-
-from pathspec import PathSpec
+from functools import lru_cache
 
 from solo.errors import SoloError
 
 MAX_GLOBS = 1_000
+REMEMBERED_PATHS = 2_000
 
 
 class Scope:
     def __init__(self, globs: Sequence[str]) -> None:
+        from pathspec import PathSpec
+
         lines = [re.sub(r"^(!?)(\.?/)*", r"\1/", glob.strip()) for glob in _expand_braces(globs)]
         try:
-            self.takes = PathSpec.from_lines("gitignore", lines).match_file
+            spec = PathSpec.from_lines("gitignore", lines)
         except (ValueError, re.error) as error:
             raise SoloError(f"The skill's scope is not a list of globs: {error}") from error
+        self.takes = lru_cache(REMEMBERED_PATHS)(spec.match_file)
         self._routes = [line.strip("/").split("/") for line in lines if not line.startswith("!")]
 
     def may_reach(self, folder: str) -> bool:
         """Whether anything below `folder` can match. Other folders are never listed."""
         return any(_leads_through(route, folder.split("/")) for route in self._routes)
+
+
+@lru_cache(1)
+def scope_of(globs: tuple[str, ...]) -> Scope:
+    """Every save asks the same scope about the same paths."""
+    return Scope(globs)
 
 
 def _leads_through(route: list[str], names: list[str]) -> bool:

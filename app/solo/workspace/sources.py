@@ -14,7 +14,7 @@ from solo.home import state_folder
 from solo.workspace.listing import Listing
 from solo.workspace.names import is_quiet_path
 from solo.workspace.own_output import own_output_files
-from solo.workspace.scope import Scope
+from solo.workspace.scope import Scope, scope_of
 from solo.workspace.stamps import CTIME, MODE, Stamp, load_stamps, save_stamps
 from solo.workspace.store import Store
 from solo.workspace.tree import PARTS, Checkpoint, Delta, Entry, alike, diff, is_folder, parent
@@ -76,7 +76,7 @@ class Sources:
         if alone and not scope:
             listing.repeat("skill", "work")
         elif not alone or listed:
-            _add(listing, self._project, "work", Scope(scope) if scope else None)
+            _add(listing, self._project, "work", scope_of(tuple(scope)) if scope else None)
         self.notice = None
         if scope and len(listing.stamps) == listed + 1:
             self.notice = (
