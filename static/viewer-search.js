@@ -1,6 +1,7 @@
 // Searches the whole log. The server counts the matches on each page; those on show are found again here, to mark them.
 
 const TYPING_MS = 120;
+const MARKS = 300; // on each side of the current match: thousands would stall painting
 
 /** The ranges where the query occurs in these pages, each with the page on which it starts. */
 function occurrences(pages, query) {
@@ -95,9 +96,10 @@ export class LogSearch {
     const search = this.#search;
     const found = search ? occurrences(this.log.pages, search.query) : [];
     const { page, nth } = search ? this.#current() : {};
-    const current = found.filter((each) => each.page === page)[nth]?.range;
-    const all = new Highlight();
-    for (const { range } of found) all.add(range);
+    const match = found.filter((each) => each.page === page)[nth];
+    const at = found.indexOf(match);
+    const all = new Highlight(...found.slice(Math.max(0, at - MARKS), at + MARKS).map((each) => each.range));
+    const current = match?.range;
     CSS.highlights.set("match", all).set("current-match", current ? new Highlight(current) : new Highlight());
     if (search) search.edits = this.log.edits;
     return current;

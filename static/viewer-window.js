@@ -6,12 +6,22 @@ const WHOLE = 4; // a log of this many pages is kept whole
 const LOAD_SCREENS = 2;
 const KEEP_SCREENS = 5;
 
-const colour = (value) => (typeof value === "number" ? `var(--ansi-${value})` : (value ?? ""));
+const colour = (value) => (typeof value === "number" ? `var(--ansi-${value})` : value);
+
+/** A step cannot know the theme, so its colours give way wherever they could not be read. */
+function colours(fg, bg) {
+  const exact = typeof fg === "string";
+  if (bg !== null) {
+    const color = exact && typeof bg === "string" ? fg : `oklch(from ${colour(bg)} round(1.1 - l, 1) 0 0)`;
+    return { color, backgroundColor: colour(bg) };
+  }
+  if (exact) return { color: `light-dark(oklch(from ${fg} min(l, 0.52) c h), oklch(from ${fg} max(l, 0.7) c h))` };
+  return { color: colour(fg) };
+}
 
 function createSpan([text, classes, fg, bg], look) {
   const span = Object.assign(document.createElement("span"), { look, className: classes.join(" ") });
-  const [color, backgroundColor] = classes.includes("inverse") ? [bg, fg] : [fg, bg];
-  Object.assign(span.style, { color: colour(color), backgroundColor: colour(backgroundColor) });
+  Object.assign(span.style, classes.includes("inverse") ? colours(bg, fg ?? 15) : colours(fg, bg));
   if (classes.includes("stderr")) span.title = "stderr";
   span.append(text);
   return span;

@@ -11,7 +11,7 @@ from playwright.sync_api import expect
 VISIBLE = """() => {
   const box = document.querySelector('.viewer-log').getBoundingClientRect();
   return [box.top + 12, box.bottom - 20].map((y) => {
-    const { offsetNode: { data = '' }, offset } = document.caretPositionFromPoint(box.left + 12, y);
+    const { offsetNode: { data = '' }, offset } = document.caretPositionFromPoint(box.left + 17, y);
     return data.slice(data.lastIndexOf('\\n', offset) + 1, data.indexOf('\\n', offset));
   });
 }"""

@@ -63,13 +63,10 @@ def command(
 
     started_at, token = time.time(), _token()
     listening = listen(host, port)
-    # Leave through the `with` below, which stops the running step.
-    for number in (signal.SIGTERM, signal.SIGHUP):
-        if signal.getsignal(number) != signal.SIG_IGN:
-            signal.signal(number, lambda number, _: sys.exit(128 + number))
     if port is None and listening.port != DEFAULT_PORT:
         click.echo(f"Port {DEFAULT_PORT} is in use, so solo took {listening.port}.")
     with Live(root, options, watch_paths, auto_run, Printer(stream_output=False)) as live:
+        signals = _note_signals()
         check_values(live.runner, options)
         _announce(live.runner.skill.name, listening, token)
         if not no_open and sys.stdout.isatty():
@@ -77,8 +74,22 @@ def command(
         from solo.web.server import serve
 
         print_problems(live.runner)
-        serve(live, listening, token, started_at)
-    return 130
+        serve(live, listening, token, started_at, lambda: bool(signals))
+    return 128 + signals[0]
+
+
+def _note_signals() -> list[int]:
+    """The first signal is noted, not raised: an exception in mid-import can leave the import lock held."""
+    received: list[int] = []
+
+    def note(number: int, frame: object) -> None:
+        received.append(number)
+        signal.signal(number, signal.SIG_DFL)
+
+    for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
+        if number != signal.SIGHUP or signal.getsignal(number) != signal.SIG_IGN:  # as under nohup
+            signal.signal(number, note)
+    return received
 
 
 def _token() -> str:

@@ -1,7 +1,9 @@
-"""Runs the app under uvicorn until a signal arrives."""
+"""Runs the app under uvicorn until it is told to stop."""
 
 import asyncio
 import socket
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 
 import uvicorn
 
@@ -13,9 +15,17 @@ from solo.web.listen import Listening
 
 
 class _Server(uvicorn.Server):
-    def __init__(self, config: uvicorn.Config, feed: Feed) -> None:
+    def __init__(self, config: uvicorn.Config, feed: Feed, stopping: Callable[[], bool]) -> None:
         super().__init__(config)
-        self._feed = feed
+        self._feed, self._stopping = feed, stopping
+
+    @contextmanager
+    def capture_signals(self) -> Iterator[None]:
+        """Signals are the caller's, who has a step to stop."""
+        yield
+
+    async def on_tick(self, counter: int) -> bool:
+        return await super().on_tick(counter) or self._stopping()
 
     async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
         # uvicorn would wait for ever for an open stream, or for a client that has stopped reading.
@@ -28,7 +38,9 @@ class _Server(uvicorn.Server):
             connection.transport.abort()
 
 
-def serve(live: Live, listening: Listening, token: str, started_at: float) -> None:
+def serve(
+    live: Live, listening: Listening, token: str, started_at: float, stopping: Callable[[], bool]
+) -> None:
     feed = Feed(live.document)
     config = uvicorn.Config(
         Guard(create_app(live, feed, started_at), token, listening.loopback),
@@ -45,6 +57,6 @@ def serve(live: Live, listening: Listening, token: str, started_at: float) -> No
     )
     unsubscribe = live.subscribe(feed.notify)
     try:
-        _Server(config, feed).run(listening.sockets)
+        _Server(config, feed, stopping).run(listening.sockets)
     finally:
         unsubscribe()
