@@ -156,9 +156,9 @@ def test_inline_code_and_untagged_fences(load):
 
 
 def test_prose_in_a_shell_fence_is_not_a_step(fence):
-    assert commands(fence("echo a\nThen wait for it\n[more commands]\nhttps://example.com\n...")) == [
-        "echo a"
-    ]
+    assert commands(
+        fence("echo a\nThen wait for it\n[more commands]\ngit tag v1 → version 1\nhttps://example.com\n...")
+    ) == ["echo a"]
 
 
 def test_repeats_of_a_script_are_variants_unless_they_build_on_each_other(fence):
@@ -182,6 +182,7 @@ def test_labelled_bad_examples_are_manual(load):
         # ❌ too broad
         echo 1
 
+        # BAD: echo two
         # Good
         echo 2
         echo 3  # WRONG: slow

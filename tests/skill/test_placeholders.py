@@ -12,7 +12,7 @@ import pytest
         ("tool {file} {{ name }} '{title}'", ["file", "name", "title"]),
         ("tool --key YOUR_API_KEY 'your question'", ["YOUR_API_KEY", "your question"]),
         ("tool /path/to/project path/to/a.csv", ["/path/to/project", "path/to/a.csv"]),
-        ("tool ...", ["..."]),
+        ("tool ... --hash abc123...", ["...", "abc123..."]),
         ("tool $ARGUMENTS '$ARGUMENTS' $1", ["ARGUMENTS", "1"]),
         ('tool "$TOKEN" ${REGION}/x', ["TOKEN", "REGION"]),
         ("tool --space SPACE USER_ID --level HIGH", ["SPACE", "USER_ID"]),

@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass, replace
 from itertools import pairwise
 
-from solo.skill.markdown import labels_bad
+from solo.skill.markdown import labels_bad, labels_good
 from solo.skill.shell import parse
 
 _PROMPT = re.compile(r"^[ \t]*(?:\([\w.-]+\) )?(?:\w+@[\w.:~/-]+)?\$ +(?=\S)", re.M)
@@ -35,7 +35,7 @@ def split_block(text: str) -> list[Chunk]:
         beside = _clean(text[end : end + 300].partition("\n")[0])
         previous = chunks[-1] if chunks else Chunk("", 0)
         title = above[0] if above else beside or (None if gap or not chunks else previous.title)
-        labelled = any(map(labels_bad, above)) if above else previous.bad and not gap
+        labelled = _last_label_is_bad(above) if above else previous.bad and not gap
         bad = labels_bad(beside) or labelled
         chunks.append(Chunk(text[start:end], row, title, bad, outputs.get(row)))
         row += text.count("\n", start, end)
@@ -53,6 +53,11 @@ def split_block(text: str) -> list[Chunk]:
             output="\n".join(outputs.values()) or None,
         )
     ]
+
+
+def _last_label_is_bad(comments: list[str]) -> bool:
+    labels = (text for text in reversed(comments) if labels_bad(text) or labels_good(text))
+    return labels_bad(next(labels, ""))
 
 
 def _clean(comment: str) -> str:

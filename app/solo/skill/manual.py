@@ -26,6 +26,7 @@ _RULES = {
         r"(?:i|ci|add|sync|get|update|upgrade|remove|tap|create|require|restore|download|enable) ",
         r"(?:pacman|dpkg -i|rpm -[iU]\w*|cpanm?|ensurepip) |(?:yarn|bundle) $|(?:npm|yarn|pnpm) init [^-]",
         r"uv run (?:\S+ ){0,5}--with|R(?:script)? .*install|(?:\S+ ){1,3}install[-_A-Z]",
+        r"(?:\S+ )+--install\S* ",
         *_named("(?:un|re)?install"),
     ],
     "it may download a package": [

@@ -75,7 +75,11 @@ def labels_bad(label: str) -> bool:
     """Whether a comment, a heading or the end of a paragraph says that what follows must not be run."""
     label = label.rstrip()[-300:].rpartition("\n")[2]
     found = _BAD_LABEL.search(label) or _FORBIDS.search(label)
-    return bool(found) and not (found and _GOOD_LABEL.search(label, found.end()))
+    return found is not None and not labels_good(label[found.end() :])
+
+
+def labels_good(label: str) -> bool:
+    return bool(_GOOD_LABEL.search(label))
 
 
 def find_code(tokens: Sequence[Token]) -> Iterator[Code]:
@@ -91,7 +95,7 @@ def find_code(tokens: Sequence[Token]) -> Iterator[Code]:
                 yield from _spans(lead, token.map[0] + 1, heading, numbered > 0)
         elif kind in ("fence", "code_block") and token.map:
             language = re.split(r"[\s,:{}]+", token.info.lower().strip("{. "))[0]
-            bad = labels_bad(lead) or (labels_bad(heading) and not _GOOD_LABEL.search(lead))
+            bad = labels_bad(lead) or (labels_bad(heading) and not labels_good(lead))
             line = token.map[0] + 1 + (kind == "fence")
             yield Code(token.content, line, language, heading, lead, numbered > 0, bad)
             lead = ""

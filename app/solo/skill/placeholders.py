@@ -20,11 +20,11 @@ _FORMS = {
     # Not `${x}`, `%{x}`, `{3}`, `{1..5}` or `{a,b}`.
     "brace": r"(?<![$%\\@^{])\{(?!\d+(?:\.\.|\})|\w\.\.)(?P<>\w[\w .|/-]{0,80}(?<! )|\.\.\.)\}",
     "your": r"(?<![\w$])(?<!\$\{)"
-    r"(?P<>(?:YOUR|[Yy]our)[_-][\w-]{1,80}|[A-Za-z][\w-]{0,40}[_-](?:HERE|here))(?![=\w-])",
+    r"(?P<>(?:YOUR|[Yy]our)(?:[_-][\w-]{1,80}|\.\w+@[\w.]+)|[A-Za-z][\w-]{0,40}[_-](?:HERE|here))(?![=\w-])",
     "phrase": r"""(?<=["'])(?P<>(?:[Yy]our |你的)[\w -]{1,60})(?=["'])""",
     "filler": r"(?<![^\W_])(?<![$%+])"
     r"(?P<>(?:[a-z]{2,4}[_-])?x{3,}|X{3,}|N{3,}|YYYY(?:-?MM(?:-?DD)?)?)(?![^\W_])",
-    "dots": r"""(?<![^\s="'\[])(?P<>(?:[\w-]{1,12}[_-])?(?:\.\.\.|…))(?![^\s"'\]])""",
+    "dots": r"""(?<![^\s="'\[])(?P<>(?:[\w-]{1,20}[\d_-])?(?:\.\.\.|…))(?![^\s"'\]])""",
     "square": r"""(?:(?<=[_/"=-])|(?=\[[Yy]our ))\[(?P<>[^\W\d][\w -]{2,60})\](?![^/.,"\s])""",
     "capitals": r"""(?<![^\s="])(?P<>[A-Z][A-Z0-9_]{0,40})(?![^\s"])""",
 }
@@ -136,7 +136,7 @@ def is_placeholder(hole: Hole, place: Place) -> bool:
         return not _is_markup(name, quoted, place, is_program, whole)
     if hole.form == "dots":
         in_json = place.before.endswith(('"', "[")) and quoted.lstrip("'\"").startswith(("{", "["))
-        return (whole or in_json) and not is_program and place.program not in ("echo", "printf")
+        return not is_program and (in_json or (whole and place.program not in ("echo", "printf")))
     if hole.form == "alternatives":
         return False
     in_path = place.before.endswith("/") and "/" in place.word[place.word.find("}") :]
@@ -149,7 +149,7 @@ def _names_a_value(name: str, place: Place) -> bool:
     """Whether a word in capitals is as in `--id USER_ID` or `--space SPACE`, and not a constant."""
     if place.word.rpartition("=")[2] != name or _TAKES_NAMES.fullmatch(place.program) or not place.previous:
         return False
-    if re.fullmatch(r"-e|--env[\w-]*|--[\w-]+-(?:env|var)|set|get", place.previous):
+    if re.fullmatch(r"-e|--env[\w-]*|--[\w-]+-(?:env|var)|set", place.previous):
         return False
     if name in ("N", "X", "Y"):
         return place.previous.startswith("--") and "axis" not in place.previous

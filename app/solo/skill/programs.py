@@ -53,7 +53,7 @@ def layers(argv: Sequence[str]) -> list[int]:
     while True:
         index, name = found[-1] + 1, base_name(argv[found[-1]])
         following = argv[index] if index < len(argv) else ""
-        if name in _RUNNERS and following == "run":
+        if (name in _RUNNERS and following == "run") or (name, following) == ("bundle", "exec"):
             index += 1
         elif name not in _WRAPPERS or (name == "command" and following in ("-v", "-V")):
             return found

@@ -14,10 +14,12 @@ _UNTAGGED = {"", "text", "txt", "plaintext"}
 _NOT_A_COMMAND = re.compile(
     r"/[\w:-]+(?:\s|$)"  # a slash command
     r"|[A-Z][A-Za-z]*(?:[:,']|\s|$)|[^\x00-\x7f]|\w+: |\(.*\) [^\s|&>;]"  # prose
+    r"""|"\w[^"$/]*"[\s\[]"""  # a search query
     r"|[-*+>|}\])]|\[[^\s\[]|\d+[.)]? "  # a bullet or a note
     r"|\.\.\.$|\w+://|//|[\w./-]*(?:\*\S*|\.(?:md|json|ya?ml|txt)|/)\s*$"  # a gap, an address, a listing
     r"|from \S+ import |import [\w.]+(?: as \w+)?$|[\w.]+(?: = |\([^)])"  # another language
 )
+_EXPLAINS = re.compile(r"""[^#"']*\s[→←⇒]\s""")
 _OUTPUT_LABEL = re.compile(
     r"(?:^\W*(?:(?:expected|example|sample) )?(?:output|result)s?|\b(?:prints|outputs|should see)"
     r"|输出(?:示例|结果)?)\W*$",
@@ -52,6 +54,8 @@ def is_output(code: Code) -> bool:
 
 def _is_command(text: str, bundle: Bundle) -> bool:
     first = text.partition("\n")[0][:500]
+    if _EXPLAINS.match(first):
+        return False
     if _starts_as_command(first, bundle) or not _NOT_A_COMMAND.match(first):
         return True
     shell = parse(text)
