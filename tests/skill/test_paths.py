@@ -91,6 +91,7 @@ def test_python_stands_for_python3_only_when_absent(fence, resolved):
         ("python3 scripts/x.py compare a.json b.json", ["a.json", "b.json"]),
         ("python3 scripts/x.py tree.nwk --in ./src slides/*.png", ["tree.nwk", "src", "slides"]),
         ("python3 scripts/x.py example.com v1.2 a@b.md owner/repo 'a red fox' fox.png", []),
+        ("python3 scripts/x.py document.title src/models -o out binary", ["src/models", "binary"]),
         ("sort < in.txt > sorted.txt; cat sorted.txt", ["in.txt"]),
         ("grep a.txt b.txt; cp c.txt d.txt", ["b.txt", "c.txt"]),
         ("[ -f a.txt ] && cat a.txt; cat b.txt || true", []),

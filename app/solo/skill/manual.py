@@ -40,11 +40,12 @@ _RULES = {
     "it logs in": [r"(?:\S+ ){0,4}(?:--)?(?:log(?:in|out)|signin|o?auth|authenticate|authorize)(?:\.\w+)? "],
     "it starts a server or keeps running": [
         r"(?:uvicorn|gunicorn|hypercorn|http\.server|http-server|live-server|nodemon|ngrok|redis-server) ",
+        r"\S+\.(?:py|[mc]?js|sh) start ",
         r"(?:mongod|nginx|tensorboard|watch|top|htop|nohup) |vite $|php -S |jupyter (?:lab|notebook) ",
         r"(?:flask|streamlit|fastapi|expo) (?:\S+ ){0,2}(?:run|dev|start) |tail (?:\S+ )*-[fF] ",
         r"(?:npm|pnpm|yarn|bun|next|nuxt|astro|vite|cargo) (?:\S+ ){0,2}(?:dev|start|preview|watch)[: ]",
         r"(?:\S*[-_])?(?:serve|server|daemon|watch)\.\w+ |(?:\S+ ){1,2}(?:serve|server|runserver|daemon) ",
-        r"(?:\S+ )+--(?:watch |serve |server (?:-|$))|docker[- ]compose (?:\S+ )*up ",
+        r"(?:\S+ )+--(?:(?:watch|serve|daemon|foreground) |server (?:-|$))|docker[- ]compose (?:\S+ )*up ",
     ],
     "it uses the network": [
         r"(?:curl|wget|https?|ssh|scp|sftp|ftp|telnet|nc|ping|dig|nslookup|whois|yt-dlp|aria2c|rclone) ",

@@ -18,10 +18,12 @@ _EXTENSIONS = (
 _FILE = re.compile(
     rf"[^:=,@]*[^/:=,@\s]\.(?:{_EXTENSIONS})|[^\s:=,@]*/\w[\w.-]*\.[a-z]\w{{0,8}}|\.env[\w.]*", re.I
 )
-_ANY_FILE = re.compile(
-    r"[a-z_][\w-]*\.(?!(?:com|org|net|io|dev|ai|app|co|edu|gov|local|x)$)[a-z][a-z0-9]{1,5}"
+# Any short extension but a domain's, or a noun that stands for the reader's own file.
+_OWN_FILE = re.compile(
+    r"[a-z_][\w-]*\.(?!(?:com|org|net|io|dev|ai|app|co|edu|gov|x|name|id|url)$)[a-z][a-z0-9]{1,3}"
+    r"|binary|program|filename|directory"
 )
-_FOLDER = re.compile(r"(?:\.{1,2}|~)/[\w./-]*\w/?|[\w./-]*\w/")
+_FOLDER = re.compile(r"(?:\.{1,2}|~|src|lib|data|docs|tests?)/[\w./-]*\w/?|[\w./-]*\w/")
 _GLOB = re.compile(r"\w[\w./-]*/[\w.-]*\*")
 _OUTPUT_FLAG = re.compile(
     r"-[oO]|(?:--?)?out(?:put)?|--?(?:[\w-]+[-_])?(?:out|output|outdir|outfile|dest|destination|save|export|write|report|download"
@@ -53,7 +55,7 @@ def _is_file(word: str, bundled: bool) -> bool:
         or re.search(r"[*?\n|\\^(]|^-|^[\w.-]+\.(?:com|org|io|net)/", word)
     ):
         return False
-    found = _FILE.fullmatch(word) or _FOLDER.fullmatch(word) or (bundled and _ANY_FILE.fullmatch(word))
+    found = _FILE.fullmatch(word) or _FOLDER.fullmatch(word) or (bundled and _OWN_FILE.fullmatch(word))
     return bool(found) and not re.fullmatch(r"[A-Z]\w+\.js", word)
 
 
@@ -80,9 +82,9 @@ def operands(argv: Sequence[str], bundled: bool) -> Iterator[tuple[int, str, Rol
             yield index, value, "output"
         elif not flag.startswith("-") or _WRITES_LAST.fullmatch(name) or name in ("tar", "zip"):
             positional.append(index)
-        elif _is_file(value, bundled and bool(_INPUT_FLAG.fullmatch(flag))) and not _TEXT_FLAG.fullmatch(
-            flag
-        ):
+        elif _is_file(
+            value, bundled and "." in value and bool(_INPUT_FLAG.fullmatch(flag))
+        ) and not _TEXT_FLAG.fullmatch(flag):
             is_input = _INPUT_FLAG.fullmatch(flag)
             yield index, value, "input" if is_input else "output" if _OUTPUT_NAME.search(value) else "maybe"
     positional = positional[1:] if _PATTERN_FIRST.fullmatch(name) else positional
@@ -116,6 +118,8 @@ def _written(argv: Sequence[str], start: int, indexes: list[int], files: list[in
         return indexes[-1:]
     if name == "zip" or (name == "tar" and re.match(r"-?[a-z]*c", first)):
         return files[:1]
+    if any(_OUTPUT_FLAG.fullmatch(word.partition("=")[0]) for word in argv[start:]):
+        return []
     if _CREATES.match(name) or _CREATES.match(first) or "scaffold" in name:
         return (files or indexes)[-1:]
     if not files or _READS_ALL.fullmatch(name) or _PATTERN_FIRST.fullmatch(name):
@@ -130,7 +134,4 @@ def _written(argv: Sequence[str], start: int, indexes: list[int], files: list[in
     converts = programs.extension(source) != programs.extension(last) or re.search(
         "conver|clean|resize", name
     )
-    has_output = any(_OUTPUT_FLAG.fullmatch(word.partition("=")[0]) for word in argv[start:])
-    return (
-        files[-1:] if converts and not has_output and not _ONLY_READS.search(f"{name} {first} {last}") else []
-    )
+    return files[-1:] if converts and not _ONLY_READS.search(f"{name} {first} {last}") else []
