@@ -2,7 +2,7 @@
 
 import { api, copy, download, send } from "./api.js";
 import { reporting, toast } from "./toast.js";
-import { currentStep, drawn, go, select } from "./view.js";
+import { go, select } from "./view.js";
 
 export function on(type, selector, handler) {
   const guarded = reporting(handler);
@@ -17,22 +17,11 @@ on("click", "a[href^='?']", (link, event) => {
   event.preventDefault();
   if (link.closest("#rows")) return;
   const { tab } = link.dataset;
-  go(tab ? `?${new URLSearchParams({ tab, step: currentStep() ?? "" })}` : link.getAttribute("href"));
+  const step = new URLSearchParams(location.search).get("step");
+  go(tab ? `?${new URLSearchParams({ tab, ...(step && { step }) })}` : link.getAttribute("href"));
 });
 
 on("click", "#rows tr", (row) => select(row.dataset.key));
-
-on("click", "[data-fill]", async () => {
-  await drawn();
-  const fields = [...document.querySelectorAll("[data-input]")];
-  (fields.find((field) => field.ariaRequired === "true") ?? fields[0])?.focus();
-});
-
-on("click", "[data-post]", async (button) => {
-  const { post, body, method, then } = button.dataset;
-  await send(post, body && JSON.parse(body), method);
-  if (then) await send(then);
-});
 
 on("click", "[data-copy], [data-copy-from]", async ({ dataset }) => {
   await copy(dataset.copy ?? (await (await api(dataset.copyFrom)).text()));

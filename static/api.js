@@ -26,6 +26,7 @@ export async function api(path, init) {
 }
 
 let queue = Promise.resolve();
+export const allSent = () => queue;
 
 /** Changes arrive in the order they were made, so a run never overtakes the value typed before it. */
 export function send(path, body, method = "POST") {

@@ -1,15 +1,29 @@
 // A step's inputs. Each is saved as it is typed, so the final command on screen is the one that will run.
 
 import { on } from "./actions.js";
-import { send } from "./api.js";
+import { allSent, send } from "./api.js";
 import { toast } from "./toast.js";
-import { go } from "./view.js";
+import { drawn, go, load } from "./view.js";
 
 const saveValue = (name, value) => send("/api/values", { [name]: value });
 
 on("input", "[data-input]", (field) =>
   saveValue(field.dataset.input, field.type === "checkbox" ? String(field.checked) : field.value),
 );
+
+/** Runs the selected step if the values typed so far complete it, or else goes to the first that is lacking. */
+async function runOrAsk(_, event) {
+  event.preventDefault();
+  await allSent();
+  load();
+  await drawn();
+  const lacking = document.querySelector("#inputs [aria-required]");
+  if (lacking) lacking.focus();
+  else document.querySelector("#replay[data-post]")?.click();
+}
+
+on("click", "[data-fill]", runOrAsk);
+on("submit", "#inputs", runOrAsk);
 
 on("input", "[data-stdin]", ({ dataset, value }) =>
   value ? send(dataset.stdin, new Blob([value])) : send(dataset.stdin, undefined, "DELETE"),

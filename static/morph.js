@@ -1,7 +1,7 @@
 // Makes an element match new HTML while keeping the nodes that stay, and with them
 // the focus, the text selection, scroll positions and whatever the user has typed.
 
-// The server never sets these: they record what the user or a script did.
+// Once a node is on the page, these record what the user or a script did.
 const BROWSER_OWNED = new Set(["style", "open", "data-selected"]);
 
 export function parse(html) {
@@ -49,7 +49,10 @@ export function morph(node, wanted) {
     if (!wanted.hasAttribute(name) && !BROWSER_OWNED.has(name) && !custom) node.removeAttribute(name);
   }
   for (const { name, value } of wanted.attributes) {
-    if (node.getAttribute(name) !== value && !BROWSER_OWNED.has(name)) node.setAttribute(name, value);
+    if (node.getAttribute(name) === value || BROWSER_OWNED.has(name)) continue;
+    node.setAttribute(name, value);
+    // A field once typed in ignores its attribute, but must follow a change made in another tab.
+    if (name === "value" && value && node !== document.activeElement) node.value = value;
   }
   if (!custom) morphChildren(node, wanted);
 }

@@ -7,11 +7,12 @@ import "./keys.js";
 import "./viewer.js";
 import { morphChildren, parse } from "./morph.js";
 import { follow } from "./stream.js";
-import { drawTimeline, orderRows, patchRow } from "./table.js";
-import { currentStep, currentTab, refresh, select, suggest } from "./view.js";
+import { drawTimeline, orderRows, patchRow, rowOf } from "./table.js";
+import { currentStep, currentTab, load, refresh, select, suggest } from "./view.js";
 
 const icon = document.querySelector("link[rel=icon]");
-let page = {};
+const table = document.querySelector("#steps table");
+let page;
 // Once the user has picked a step or a failure has shown itself, a run moves the selection no more.
 let settled = false;
 
@@ -26,14 +27,15 @@ function isBusy() {
 }
 
 function showPage(next) {
-  const isNewFailure = next.failure && next.failure.attempt !== page.failure?.attempt && page.status;
-  if (isNewFailure && !settled && !isBusy()) {
-    select(next.failure.key, currentTab());
+  const fresh = page && Object.keys(next.failures).find((attempt) => !(attempt in page.failures));
+  if (fresh && !settled && !isBusy()) {
+    select(next.failures[fresh]);
     settled = true;
   }
   if (next.status !== "running") settled = false;
-  document.querySelector("#steps table").classList.toggle("titled", next.titled);
+  for (const [name, on] of Object.entries(next.table)) table.classList.toggle(name, on);
   suggest(next.suggested);
+  if (!page) requestAnimationFrame(() => rowOf(currentStep())?.scrollIntoView({ block: "nearest" }));
   page = next;
 }
 
@@ -54,10 +56,10 @@ function apply(update) {
   for (const [key, html] of Object.entries(update.rows)) patchRow(key, html);
   if (update.order) orderRows(update.order);
   drawTimeline();
-  const reloaded = update.page.revision !== page.revision || Boolean(update.order);
   showPage(update.page);
   showTitle(page.title, page.icon);
-  refresh(reloaded || currentTab() !== "steps" || currentStep() in update.rows);
+  if (page.status !== "running") load();
+  else refresh(currentTab() !== "steps" || currentStep() in update.rows);
 }
 
 follow("/panel/stream", apply, showLink);

@@ -29,13 +29,13 @@ export function suggest(key) {
 
 export function go(search, replace = false) {
   history[replace ? "replaceState" : "pushState"](null, "", `${location.pathname}${search}`);
-  load();
+  if (address() !== shown) load();
 }
 
 /** Selects a step and keeps the open pane. */
-export function select(key, tab = "steps") {
-  const wanted = tab === "steps" && currentTab() !== tab ? new URLSearchParams() : query();
-  for (const name of ["attempt", "against", "path", "side"]) wanted.delete(name);
+export function select(key) {
+  const wanted = query();
+  if (currentTab() === "steps") for (const name of ["attempt", "against", "before", "path", "q"]) wanted.delete(name);
   wanted.set("step", key);
   go(`?${wanted}`, true);
   rowOf(key)?.scrollIntoView({ block: "nearest" });
@@ -44,6 +44,7 @@ export function select(key, tab = "steps") {
 function address() {
   const wanted = query();
   if (currentStep()) wanted.set("step", currentStep());
+  wanted.sort();
   return `/panel/view?${wanted}`;
 }
 
@@ -74,7 +75,8 @@ export async function drawn() {
   for (let seen; seen !== drawing; ) await (seen = drawing);
 }
 
-async function load() {
+export async function load() {
+  waiting = false;
   markPlace();
   const started = performance.now();
   const mine = (loading = drawing = draw());
@@ -86,7 +88,7 @@ async function load() {
   if (waiting) refresh(true);
 }
 
-/** Redraws after an update from the server, if it `touched` the view or moved the selection. */
+/** Redraws during a run, without haste, if an update `touched` the view or moved the selection. */
 export function refresh(touched) {
   markPlace();
   if (!touched && shown === address()) return;
@@ -95,3 +97,10 @@ export function refresh(touched) {
 }
 
 addEventListener("popstate", load);
+
+// Working with the suggested step chooses it, so that it does not change under the user's hands.
+for (const type of ["focusin", "click"]) {
+  element.addEventListener(type, ({ target }) => {
+    if (target.closest(".detail") && !query().get("step")) select(currentStep());
+  });
+}

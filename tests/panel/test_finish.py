@@ -34,7 +34,7 @@ def test_the_keyboard_does_everything(open_panel, office):
 
 
 def test_updates_keep_focus_typed_text_selection_and_scroll(open_panel, make_skill):
-    blocks = ["echo <word>", *(f"echo line {number}" for number in range(40)), "ls nothing-here/ -d"]
+    blocks = ["echo <word>", *(f"echo line {number}" for number in range(40)), "test 1 = 2"]
     panel = open_panel(make_skill("\n".join(f"```bash\n{block}\n```\n" for block in blocks)))
     page, field = panel.page, panel.page.get_by_label("word")
     panel.select(1)
@@ -52,6 +52,17 @@ def test_updates_keep_focus_typed_text_selection_and_scroll(open_panel, make_ski
     panel.server.run("/api/steps/9/replay")
     panel.reaches(9, "passed")
     assert page.evaluate("getSelection().toString()") == "echo line 6"
+
+
+def test_the_first_new_failure_selects_itself_and_an_old_one_does_not(open_panel, make_skill):
+    body = "\n".join(f"```bash\npython3 {name}.py\n```\n" for name in "abc")
+    panel = open_panel(make_skill(body, {"a.py": "", "b.py": "exit(1)", "c.py": "exit(1)"}))
+    panel.run_all("Failed 2 failed")
+    panel.shows(2)
+    panel.edit("c.py", "1", "0")
+    panel.click("Replay step 3")
+    panel.reaches(3, "passed")
+    panel.shows(3)
 
 
 def test_of_500_rows_only_the_changed_one_is_sent(serve, make_skill):

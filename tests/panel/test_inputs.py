@@ -57,6 +57,9 @@ def test_a_missing_file_is_uploaded_dropped_or_picked_and_stdin_is_typed(open_pa
     panel.click("Clear")
     panel.click("Replay step 1")
     expect(panel.output).to_have_text("shipped")
+    page.get_by_text("2 files added").click()
+    panel.click("Remove d.csv")
+    expect(page.get_by_text("1 file added")).to_be_visible()
     assert sorted(path.name for path in root.iterdir()) == ["SKILL.md", "own.csv", "scripts"]
 
 
@@ -75,9 +78,12 @@ def test_a_parameter_table_is_a_typed_form_that_refuses_wrong_values(open_panel,
     expect(field).to_have_accessible_description("重复次数")
     field.fill("many")
     expect(field).to_have_attribute("aria-invalid", "true")
-    expect(panel.page.locator("#replay")).to_be_disabled()
+    panel.click("Run")
+    expect(field).to_be_focused()
+    expect(panel.page.locator("#reason")).to_contain_text("times must be a whole number")
+    panel.reaches(1, "idle")
     field.fill("3")
-    panel.page.locator("#replay").click()
+    panel.click("Run")
     expect(panel.output).to_contain_text("3")
 
 

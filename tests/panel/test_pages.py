@@ -57,3 +57,10 @@ def test_problems_come_with_host_verdicts_and_what_the_model_sees(open_panel, ma
     panel.edit("SKILL.md", " #42", " 42")
     expect(page.locator("#hosts li", has_text="Codex")).to_contain_text("loads")
     expect(page.get_by_label("Arguments")).to_be_focused()
+
+
+def test_a_problem_on_a_steps_line_shows_before_it_runs(open_panel, make_skill):
+    script = "import argparse\np = argparse.ArgumentParser()\np.add_argument('--to')\np.parse_args()\n"
+    panel = open_panel(make_skill("```bash\npython3 scripts/go.py --fro x\n```", {"scripts/go.py": script}))
+    panel.detail.get_by_role("link", name="has no --fro").click()
+    expect(panel.page.locator("#diagnostics mark")).to_have_text("--fro")

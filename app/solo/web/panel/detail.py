@@ -6,8 +6,8 @@ from itertools import islice
 from typing import Any
 
 from solo.history.records import Attempt
+from solo.skill.model import Step
 from solo.web.panel.view import View
-from solo.workspace.tree import is_folder
 
 SUGGESTED_FILES = 300
 
@@ -15,7 +15,12 @@ SUGGESTED_FILES = 300
 def describe(view: View) -> Mapping[str, object]:
     step, attempt = view.step, view.attempt
     past = attempt is not None and (step is None or step["attempt"] != attempt.id)
+    skill = view.live.runner.skill
+    written = None if past else next((each for each in skill.steps if each.key == view.key), None)
     return {
+        "skill_file": skill.file,
+        "expected": written and written.expected_output,
+        "findings": _findings(view, written) if written else [],
         "step": step,
         "attempt": attempt,
         "past": past,
@@ -32,12 +37,27 @@ def _as_step(attempt: Attempt) -> Mapping[str, Any]:
     return vars(attempt) | own | {"stale": False, "offers": [], "readiness": "ready"}
 
 
+def _findings(view: View, step: Step) -> list[Mapping[str, Any]]:
+    """The errors and warnings on the step's own lines."""
+    # A broken file's lines are not those of its last good steps.
+    if step.line is None or view.document["broken"]:
+        return []
+    lines = range(step.line, (step.end_line or step.line) + 1)
+    return [
+        found
+        for found in view.document["diagnostics"]
+        if found["file"] == view.live.runner.skill.file
+        and found["line"] in lines
+        and found["severity"] != "note"
+    ]
+
+
 def _shell_command(view: View, id: str) -> str:
     return shlex.join(["solo", "shell", str(view.live.runner.root), id])
 
 
 def _workspace_files(view: View) -> list[str]:
-    """What a file input can be filled with: the starting files, and those that steps have made."""
+    """What a file input can be filled with: the starting files and folders, and those that steps have made."""
     made = (
         change["path"]
         for step in view.document["steps"]
@@ -47,8 +67,8 @@ def _workspace_files(view: View) -> list[str]:
     entries = view.live.runner.state.revision.source.entries
     given = sorted(
         (path.count("/"), path.removeprefix("work/"))
-        for path, entry in entries.items()
-        if path.startswith("work/") and "/.git/" not in path and not is_folder(entry)
+        for path in entries
+        if path.startswith("work/") and "/.git" not in path
     )
     names = dict.fromkeys([*(path for path in made if path[0] != "$"), *(path for _, path in given)])
     return list(islice(names, SUGGESTED_FILES))

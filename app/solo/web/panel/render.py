@@ -41,6 +41,11 @@ def ticks(text: str) -> Markup:
     return Markup(re.sub(r"`([^`\n]+)`", r"<code>\1</code>", str(escape(text))))
 
 
+def whole_words(command: str) -> Markup:
+    """Keeps a browser from breaking a line inside `--flag`."""
+    return Markup(re.sub(r"(?<!\S)-\S+", r'<span class="word">\g<0></span>', str(escape(command))))
+
+
 def iso(seconds: float) -> str:
     return datetime.fromtimestamp(seconds, UTC).isoformat(timespec="milliseconds")
 
@@ -57,9 +62,8 @@ def _jinja() -> "Environment":
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.filters.update(
-        duration=duration, size=size, plural=plural, ticks=ticks, iso=iso, shown_path=shown_path
-    )
+    filters = (duration, size, plural, ticks, whole_words, iso, shown_path)
+    environment.filters.update({each.__name__: each for each in filters})
     return environment
 
 

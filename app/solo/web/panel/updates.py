@@ -64,8 +64,10 @@ def _page(document: Document) -> dict[str, Any]:
         "title": f"{MARKS.get(status, '')} {document['skill']['name']} · solo".strip(),
         "icon": "idle" if status == "cancelled" else status,
         "status": document["status"],
-        "revision": document["revision"],
         "suggested": likely[0]["key"] if likely else None,
-        "failure": {"key": failed[0]["key"], "attempt": failed[0]["attempt"]} if failed else None,
-        "titled": any(step["title"] not in ("", step["command"]) for step in steps),
+        "failures": {step["attempt"]: step["key"] for step in failed},
+        "table": {
+            "titled": any(step["title"] not in ("", step["command"]) for step in steps),
+            "broken": document["broken"],
+        },
     }
