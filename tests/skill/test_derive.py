@@ -81,6 +81,7 @@ def test_titles_come_from_comments_then_headings(fence):
         echo 2
 
         echo 3  # Third
+        echo 3b
         # -> 3
 
         echo 4
@@ -89,6 +90,7 @@ def test_titles_come_from_comments_then_headings(fence):
         ("First", "echo 1"),
         ("First", "echo 2"),
         ("Third", "echo 3"),
+        ("Demo", "echo 3b"),
         ("Demo", "echo 4"),
     ]
 

@@ -10,6 +10,7 @@ from solo.skill.shell import parse
 _PROMPT = re.compile(r"^[ \t]*(?:\([\w.-]+\) )?(?:\w+@[\w.:~/-]+)?\$ +(?=\S)", re.M)
 # A comment that tells the result of the command above it.
 _RESULT = re.compile(r"(?:[-=]+>|→|(?:outputs?|returns?|results?|expected\b.*?|prints?|输出)[:：])", re.I)
+_REMARK = re.compile(r"(?:important|note|warning|caution|tip|todo|注意)[:：]", re.I)
 
 
 @dataclass(frozen=True)
@@ -31,13 +32,15 @@ def split_block(text: str) -> list[Chunk]:
         # The gap holds the previous command's own comment, then whole lines, then this one's indent.
         gap = text[done:start].split("\n")[bool(chunks) : -1]
         row += text.count("\n", done, start)
-        above = _comment_above(gap)
         beside = _clean(text[end : end + 300].partition("\n")[0])
-        previous = chunks[-1] if chunks else Chunk("", 0)
-        title = above[0] if above else beside or (None if gap or not chunks else previous.title)
-        labelled = _last_label_is_bad(above) if above else previous.bad and not gap
+        # A comment above covers each command down to the next gap; one beside covers its own.
+        if gap or not chunks:
+            above = _comment_above(gap)
+            labelled = _last_label_is_bad(above)
         bad = labels_bad(beside) or labelled
-        chunks.append(Chunk(text[start:end], row, title, bad, outputs.get(row)))
+        heads = above[0] if above and not _REMARK.match(above[0]) else None
+        title = (heads or beside) if gap or not chunks else (beside or heads)
+        chunks.append(Chunk(text[start:end], row, title or None, bad, outputs.get(row)))
         row += text.count("\n", start, end)
         done = end
     if len(chunks) < 2 or not (shell.stateful or text.startswith("#!")):

@@ -26,7 +26,7 @@ _OWN_FILE = re.compile(
 _FOLDER = re.compile(r"(?:\.{1,2}|~|src|lib|data|docs|tests?)/[\w./-]*\w/?|[\w./-]*\w/")
 _GLOB = re.compile(r"\w[\w./-]*/[\w.-]*\*")
 _OUTPUT_FLAG = re.compile(
-    r"-[oO]|(?:--?)?out(?:put)?|--?(?:[\w-]+[-_])?(?:out|output|outdir|outfile|dest|destination|save|export|write|report|download"
+    r"-[oO]|output|--?(?:[\w-]+[-_])?(?:out|output|outdir|outfile|dest|destination|save|export|write|report|download"
     r"|log|to|cache)(?:[-_](?:dir|file|path|to|as|folder|prefix|json|csv|md|html))?|--output[\w-]+"
 )
 _INPUT_FLAG = re.compile(
@@ -42,6 +42,7 @@ _WRITES_LAST = re.compile(r"cp|mv|ln|rsync|ffmpeg|convert|magick|sox|pdftotext|p
 _READS_ALL = re.compile(r"cat|head|tail|wc|sort|cd|source|\.|cp|mv|diff|unzip|chmod")
 _PATTERN_FIRST = re.compile(r"[ef]?grep|rg|sed|[gm]?awk|jq|yq|chmod")
 _CREATES = re.compile(r"(?:init|new|create|scaffold|save|screenshot|snapshot|dump|download)(?![a-z])")
+_FILLS_A_FOLDER = re.compile(r"unzip|generat|scaffold|init|create")
 _ONLY_READS = re.compile(
     r"valid|check|compar|diff|verif|lint|analy|schema|config|test|eval|scor|audit|review"
 )
@@ -78,8 +79,10 @@ def operands(argv: Sequence[str], bundled: bool) -> Iterator[tuple[int, str, Rol
         if _PATTERN_FIRST.fullmatch(name) or _READS_ALL.fullmatch(name) or _WRITES_ALL.fullmatch(name):
             if value == word and not value.isdigit():
                 positional.append(index)
-        elif _OUTPUT_FLAG.fullmatch(flag) or (name, flag) == ("unzip", "-d"):
+        elif _OUTPUT_FLAG.fullmatch(flag) or (flag in ("-d", "--dir") and _FILLS_A_FOLDER.search(name)):
             yield index, value, "output"
+        elif _GLOB.match(word) and not _TEXT_FLAG.fullmatch(flag):
+            yield index, word, "maybe"
         elif not flag.startswith("-") or _WRITES_LAST.fullmatch(name) or name in ("tar", "zip"):
             positional.append(index)
         elif _is_file(

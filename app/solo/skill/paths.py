@@ -179,12 +179,13 @@ class Paths:
         ):
             return
         above = [here[: slash.start()] for slash in re.finditer("/|$", here)]
-        # A file in the temp folder is more often written than read.
-        if self.outputs.isdisjoint(above) and (certain or not temp):
+        maker = next(filter(None, map(self.made.get, reversed(above))), None)
+        # The first mention of a file in the temp folder is more often a write than a read.
+        if self.outputs.isdisjoint(above) and (certain or maker or not temp):
             input = Input(here, "file", required=False, description="an example file; choose yours")
             slot = replace(slot_at(self.shell, start, end, input), quoting="bare")
             shown = expanded("TRAESKILL_TMP", rest=path[temp.end() :]) if temp else slot.text
-            yield start, end, File(slot, shown, next(filter(None, map(self.made.get, reversed(above))), None))
+            yield start, end, File(slot, shown, maker)
         elif temp:
             self.outputs.add(here)
 

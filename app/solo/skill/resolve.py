@@ -12,7 +12,7 @@ from solo.skill.template import File, Flag, Guard, Part, Program, Rewrite, Slot,
 from solo.skill.values import refusal
 
 # How many steps back to ask whether the step that makes a file can itself run.
-_LOOK_BACK = 3
+_LOOK_BACK = 10
 _STAND_INS = {"python": "python3", "pip": "pip3"}
 
 
@@ -38,7 +38,7 @@ class Resolved:
 def resolve(skill: Skill, step: Step, context: Context) -> Resolved:
     if step.template is None:
         return Resolved(step.command, "manual" if step.manual else "ready", step.manual)
-    rendering = _Rendering(step.template, context, _LOOK_BACK)
+    rendering = _Rendering(step.template, context, _LOOK_BACK, {})
     readiness, reason = rendering.verdict(step.manual)
     return Resolved(
         step.command if rendering.breaks_out else rendering.command,
@@ -52,8 +52,11 @@ def resolve(skill: Skill, step: Step, context: Context) -> Resolved:
 
 
 class _Rendering:
-    def __init__(self, template: Template, context: Context, look_back: int) -> None:
+    def __init__(
+        self, template: Template, context: Context, look_back: int, runnable: dict[Template, bool]
+    ) -> None:
         self.template, self.context, self.look_back = template, context, look_back
+        self.runnable = runnable  # what is already known of earlier steps
         self.inputs: dict[str, Input] = {}
         self.unfilled: dict[str, str | None] = {}  # with what a refused value must be
         self.missing: dict[str, bool] = {}  # with whether an earlier step would make it
@@ -209,9 +212,10 @@ class _Rendering:
         return self._rewritten(file.slot.text, file.shown)
 
     def _can_run(self, maker: Template) -> bool:
-        if not self.look_back:
-            return True
-        return _Rendering(maker, self.context, self.look_back - 1).verdict(maker.manual)[0] == "ready"
+        if self.look_back and maker not in self.runnable:
+            earlier = _Rendering(maker, self.context, self.look_back - 1, self.runnable)
+            self.runnable[maker] = earlier.verdict(maker.manual)[0] == "ready"
+        return self.runnable.get(maker, True)
 
     def _program(self, name: str) -> str:
         if self.context.has_tool(name):
