@@ -92,6 +92,7 @@ def test_python_stands_for_python3_only_when_absent(fence, resolved):
         ("python3 scripts/x.py tree.nwk --in ./src slides/*.png", ["tree.nwk", "src", "slides"]),
         ("python3 scripts/x.py example.com v1.2 a@b.md owner/repo 'a red fox' fox.png", []),
         ("python3 scripts/x.py document.title src/models -o out binary", ["src/models", "binary"]),
+        ("python3 scripts/x.py 10.1126/science.abc --query q.sql --text 'see a.md'", ["q.sql"]),
         ("sort < in.txt > sorted.txt; cat sorted.txt", ["in.txt"]),
         ("grep a.txt b.txt; cp c.txt d.txt", ["b.txt", "c.txt"]),
         ("[ -f a.txt ] && cat a.txt; cat b.txt || true", []),
@@ -103,6 +104,17 @@ def test_missing_example_files(command, missing, fence, resolved):
     result = resolved(fence(command, files=SCRIPT))
     assert list(result.missing_files) == missing
     assert (result.readiness, result.unfilled) == ("needs_file" if missing else "ready", ())
+
+
+def test_a_pattern_that_nothing_matches(fence, resolved):
+    skill = fence("jq . run_*/log.json", "jq . ref*/a.json", files=["references/a.json"])
+    result = resolved(skill)
+    assert (result.readiness, result.reason, result.missing_files) == (
+        "needs_file",
+        "needs run_*/log.json",
+        (),
+    )
+    assert resolved(skill, step=1).readiness == "ready"
 
 
 def test_a_missing_file_can_be_supplied_or_swapped(fence, resolved):

@@ -9,7 +9,9 @@ from solo.skill.shell import parse
 
 _PROMPT = re.compile(r"^[ \t]*(?:\([\w.-]+\) )?(?:\w+@[\w.:~/-]+)?\$ +(?=\S)", re.M)
 # A comment that tells the result of the command above it.
-_RESULT = re.compile(r"(?:[-=]+>|→|(?:outputs?|returns?|results?|expected\b.*?|prints?|输出)[:：])", re.I)
+_RESULT = re.compile(
+    r"(?:[-=]+>|→|(?:outputs?|returns?|results?|expected\b.*?|prints?|std(?:out|err)|输出)[:：])", re.I
+)
 _REMARK = re.compile(r"(?:important|note|warning|caution|tip|todo|注意)[:：]", re.I)
 
 

@@ -24,7 +24,7 @@ _OWN_FILE = re.compile(
     r"|binary|program|filename|directory"
 )
 _FOLDER = re.compile(r"(?:\.{1,2}|~|src|lib|data|docs|tests?)/[\w./-]*\w/?|[\w./-]*\w/")
-_GLOB = re.compile(r"\w[\w./-]*/[\w.-]*\*")
+_GLOB = re.compile(r"\w[\w./-]*(?:/[\w.-]*\*|\*/\w)")
 _OUTPUT_FLAG = re.compile(
     r"-[oO]|output|--?(?:[\w-]+[-_])?(?:out|output|outdir|outfile|dest|destination|save|export|write|report|download"
     r"|log|to|cache)(?:[-_](?:dir|file|path|to|as|folder|prefix|json|csv|md|html))?|--output[\w-]+"
@@ -32,9 +32,7 @@ _OUTPUT_FLAG = re.compile(
 _INPUT_FLAG = re.compile(
     r"-[if]|--?(?:[\w-]+-)?(?:in|input|file|source|src|from|config|data|schema|template)"
 )
-_TEXT_FLAG = re.compile(
-    r"--?(?:i?name|i?path|title|message|m|exclude|include|ignore|glob|pattern|prompt|query|text|filter)"
-)
+_TEXT_FLAG = re.compile(r"--?(?:i?name|i?path|title|message|m|exclude|include|ignore|glob|pattern|filter)")
 _OUTPUT_NAME = re.compile(r"(?:^|[/_.-])(?:out|outputs?|outfile)(?:$|[/_.\d-])", re.I)
 _NO_FILES = re.compile(r"echo|printf|test|\[|rm|rmdir|which|command|type|basename|dirname|git|export|mktemp")
 _WRITES_ALL = re.compile(r"mkdir|touch|tee")
@@ -53,7 +51,7 @@ def _is_file(word: str, bundled: bool) -> bool:
     if (
         len(word) > 250
         or word.count(" ") > 2
-        or re.search(r"[*?\n|\\^(]|^-|^[\w.-]+\.(?:com|org|io|net)/", word)
+        or re.search(r"[*?\n|\\^(]|^-|^[\d.]+/|^[\w.-]+\.(?:com|org|io|net)/", word)
     ):
         return False
     found = _FILE.fullmatch(word) or _FOLDER.fullmatch(word) or (bundled and _OWN_FILE.fullmatch(word))
@@ -85,13 +83,17 @@ def operands(argv: Sequence[str], bundled: bool) -> Iterator[tuple[int, str, Rol
             yield index, word, "maybe"
         elif not flag.startswith("-") or _WRITES_LAST.fullmatch(name) or name in ("tar", "zip"):
             positional.append(index)
-        elif _is_file(
-            value, bundled and "." in value and bool(_INPUT_FLAG.fullmatch(flag))
-        ) and not _TEXT_FLAG.fullmatch(flag):
+        elif _is_value_a_file(flag, value, bundled):
             is_input = _INPUT_FLAG.fullmatch(flag)
             yield index, value, "input" if is_input else "output" if _OUTPUT_NAME.search(value) else "maybe"
     positional = positional[1:] if _PATTERN_FIRST.fullmatch(name) else positional
     yield from _positional(argv, start, positional, [n for n in positional if _is_file(argv[n], bundled)])
+
+
+def _is_value_a_file(flag: str, value: str, bundled: bool) -> bool:
+    if _INPUT_FLAG.fullmatch(flag):
+        return _is_file(value, bundled and "." in value)
+    return " " not in value and _is_file(value, False) and not _TEXT_FLAG.fullmatch(flag)
 
 
 def _positional(

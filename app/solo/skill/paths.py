@@ -1,5 +1,6 @@
 """The paths in one command: which to point at the skill copy or the temp folder, and which must exist."""
 
+import fnmatch
 import os
 import posixpath
 import re
@@ -154,12 +155,15 @@ class Paths:
             yield from self._file_edits(start, word.end, path, certain)
 
     def _glob_edits(self, word: Word, start: int) -> Iterator[Edit]:
-        """The folder in `slides/*.png` stands for the files in it."""
-        folder = re.match(r"(\w[\w./-]*)/[\w.-]*\*", self.shell.text[start : word.end])
+        """The folder in `slides/*.png` stands for the files in it; `run_*/log.txt` has to match."""
+        text = self.shell.text[start : word.end]
+        folder = re.match(r"(\w[\w./-]*)/[\w.-]*\*", text)
         if folder and not self.shell.holes_in(start, start + folder.end()):
             yield from self._read_edits(
                 Word(start, start + folder.end(1), folder[1]), folder[1], certain=False
             )
+        elif re.fullmatch(r"[\w.-]+\*/[\w./*-]+", text) and not fnmatch.filter(self.bundle.files, text):
+            yield from self._file_edits(start, word.end, text, certain=False)
 
     def _shipped_elsewhere(self, path: str, here: str) -> Match | None:
         if here in self.outputs or here in self.made or _COMMON_NAME.fullmatch(programs.base_name(path)):

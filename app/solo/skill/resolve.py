@@ -20,7 +20,7 @@ _STAND_INS = {"python": "python3", "pip": "pip3"}
 class Context:
     values: Mapping[str, str]
     variables: Container[str]  # the names set in the step's environment
-    exists: Callable[[str], bool]  # takes a path relative to the workspace
+    exists: Callable[[str], bool]  # takes a path relative to the workspace, which may hold a *
     has_tool: Callable[[str], bool]
 
 
@@ -46,7 +46,7 @@ def resolve(skill: Skill, step: Step, context: Context) -> Resolved:
         reason,
         tuple(rendering.inputs.values()),
         tuple(rendering.unfilled),
-        tuple(path for path in rendering.missing if not path.startswith(("/", "~", ".."))),
+        tuple(path for path in rendering.missing if not re.match(r"[/~]|\.\.|.*\*", path)),
         tuple(rendering.rewrites.items()),
     )
 

@@ -111,6 +111,9 @@ def _is_meant(text: str, code: Code, bundle: Bundle) -> bool:
     if not programs.COMMON.fullmatch(first):
         is_call = re.fullmatch(r"\./[\w./-]+|[a-z][a-z0-9-]*", first) and not re.search(r"\w\(| = ", text)
         return bool(just_told and is_call and (rest or "/" in first))
+    # "Use `uv run ruff`" says how to start a tool, not what to do with it.
+    if lead.endswith("use ") and rest[-2:-1] in (["run"], ["-m"]) and first not in ("npm", "pnpm", "yarn"):
+        return False
     # `curl -N` and `chmod 600` name an option; they are not whole commands.
     if first in ("curl", "chmod", "tail", "grep", "sed") and len(rest) < 2:
         return False
