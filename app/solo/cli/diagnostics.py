@@ -39,7 +39,7 @@ def format_diagnostic(root: Path, d: Diagnostic, folder: str = "") -> str:
 
 def github_annotation(d: Diagnostic, folder: str) -> str:
     def escape(text: str, special: str = "") -> str:
-        return re.sub(f"[%\r\n{special}]", lambda match: f"%{ord(match[0]):02X}", text)
+        return re.sub(f"[%\r\n{special}]", lambda match: f"%{ord(match[0]):02X}", hide_keys(text))
 
     level = "notice" if d.severity == "note" else d.severity
     place = f"file={escape(Path(folder, d.file).as_posix(), ':,')}" + (f",line={d.line}" if d.line else "")

@@ -3,19 +3,21 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import asdict
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from solo.cli.diagnostics import format_diagnostic, printable
 from solo.lint.hosts import HOSTS
 from solo.lint.survey import Result
-from solo.lint.view import View
+
+if TYPE_CHECKING:
+    from solo.lint.view import View
 
 COLOURS = {"loads": "green", "degraded": "yellow", "skipped": "red", "unknown": None}
 
 
-def as_data(result: Result, seen: View | None) -> dict[str, Any]:
+def as_data(result: Result, seen: "View | None") -> dict[str, Any]:
     report = result.report
     return {
         "path": str(result.root),
@@ -47,7 +49,7 @@ def print_result(result: Result, notes: bool, alone: bool) -> None:
     click.echo()
 
 
-def print_view(seen: View) -> None:
+def print_view(seen: "View") -> None:
     click.secho("Listing", bold=True)
     for each in seen.listings:
         cut = f", {each.cut:,} characters of the description left out" * bool(each.cut)

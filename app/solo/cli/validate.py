@@ -1,7 +1,7 @@
 import os
 from collections.abc import Sequence
-from dataclasses import replace
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
 
@@ -10,10 +10,12 @@ from solo.cli.diagnostics import github_annotation, printable
 from solo.cli.options import json_option, paths_argument, print_json
 from solo.errors import SoloError
 from solo.lint.survey import Result, compared, survey
-from solo.lint.view import view
 from solo.skill.files import skill_file_in
 from solo.skill.find import find_skills
 from solo.skill.load import load_skill
+
+if TYPE_CHECKING:
+    from solo.lint.view import View
 
 
 @click.command()
@@ -57,7 +59,7 @@ def command(
     if (fix or diff) and _repair(results, preview=diff):
         results = _check(roots, probe, ignored)
     wanted = viewed or arguments is not None
-    views = [view(load_skill(result.root), arguments or "") if wanted else None for result in results]
+    views = [_view(result.root, arguments or "") if wanted else None for result in results]
     if style == "json":
         print_json({"skills": list(map(findings.as_data, results, views))})
     else:
@@ -98,7 +100,7 @@ def _check(roots: Sequence[Path], probe: bool, ignored: set[str]) -> list[Result
     else:
         results = survey(roots)
     return [
-        replace(each, report=each.report.without(lambda d: d.code in ignored)) for each in compared(results)
+        each._replace(report=each.report.without(lambda d: d.code in ignored)) for each in compared(results)
     ]
 
 
@@ -115,6 +117,12 @@ def _repair(results: Sequence[Result], preview: bool) -> bool:
             fix.apply(result.root, repair)
             click.echo(printable(f"fixed {name}: {', '.join(repair.codes)}"), err=True)
     return bool(repairs) and not preview
+
+
+def _view(root: Path, arguments: str) -> "View":
+    from solo.lint.view import view
+
+    return view(load_skill(root), arguments)
 
 
 def _annotate(result: Result, notes: bool) -> None:

@@ -3,8 +3,8 @@
 import codecs
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, field
 from pathlib import Path
+from typing import NamedTuple
 
 from solo.lint import outside, risk, shell
 from solo.lint.files import read, until_changed
@@ -28,10 +28,9 @@ SPECIMEN = re.compile(
 )
 
 
-@dataclass(frozen=True)
-class Facts:
+class Facts(NamedTuple):
     diagnostics: tuple[Diagnostic, ...] = ()
-    script: Script = field(default_factory=Script)
+    script: Script = Script()
     shebang: bool = False
     hosts: frozenset[str] = frozenset()
     variables: frozenset[str] = frozenset()

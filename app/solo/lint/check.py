@@ -41,10 +41,10 @@ def check(skill: Skill, probed: Sequence[Diagnostic] | None = None) -> Report:
     found = [graded(skill, d) for d in found]
     if skill.text:
         found += _contents(skill)
-    # One fault may be found twice, as a likely harm and as a certain one.
+    # One fault may be found twice, as a likely harm and as a certain one. The first of the worst stays.
     worst = {
         (d.code, d.file, d.line, d.message): d
-        for d in sorted(found[::-1], key=lambda d: d.severity == "error")
+        for d in sorted(found, key=lambda d: d.severity != "error")[::-1]
     }
     ordered = sorted(worst.values(), key=lambda d: (d.file != skill.file, d.file, d.line or 0, d.code))
     return Report(tuple(ordered), verdicts(skill, ordered)).without(ignores(skill.root, skill.file))
@@ -69,8 +69,7 @@ def _contents(skill: Skill) -> Iterator[Diagnostic]:
     yield from outside.home_paths(skill.text, skill.file)
     yield from outside.other_skills(skill.text, skill.file, bundle)
     yield from risk.runs_on_load(skill)
-    for step in main.steps:
-        yield from risk.risky_code(step.command, skill.file, step.line or 1)
+    yield from risk.risky_code(skill.text, skill.file)
     commands = "\n".join(step.command for step in main.steps)
     hosts = risk.hosts_in(commands).union(*(each.hosts for each in found.values()))
     variables = risk.variables_in(commands, shell=True).union(*(each.variables for each in found.values()))

@@ -3,21 +3,21 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from solo.skill.model import Diagnostic
 
 OVERLAP = 0.7  # the share of two descriptions' words that both have
 FEWEST_WORDS = 4
 NEIGHBOURS = 20  # bounds the work when thousands of descriptions are alike
-WORD = re.compile(r"[\u3040-\u9fff]{2}|[^\W_\u3040-\u9fff]{3,}")
+# Chinese and Japanese have no spaces, so two characters count as a word.
+WORD = r"[\u3040-\u9fff]{2}|[^\W_\u3040-\u9fff]{3,}"
 FILLER = frozenset(
     {"the", "and", "for", "use", "when", "with", "this", "that", "skill", "user", "asks", "from"}
 )
 
 
-@dataclass(frozen=True)
-class Member:
+class Member(NamedTuple):
     path: str  # as it is shown
     file: str
     name: str
@@ -28,8 +28,9 @@ class Member:
 
 def between(members: Sequence[Member]) -> Iterator[tuple[int, Diagnostic]]:
     """Each finding, with the index of the skill that it is about."""
-    yield from _duplicates(members)
-    yield from _overlaps(members)
+    if len(members) > 1:
+        yield from _duplicates(members)
+        yield from _overlaps(members)
 
 
 def _duplicates(members: Sequence[Member]) -> Iterator[tuple[int, Diagnostic]]:
@@ -46,7 +47,7 @@ def _duplicates(members: Sequence[Member]) -> Iterator[tuple[int, Diagnostic]]:
 
 
 def _overlaps(members: Sequence[Member]) -> Iterator[tuple[int, Diagnostic]]:
-    words = [set(WORD.findall(member.description.lower())) - FILLER for member in members]
+    words = [set(re.findall(WORD, member.description.lower())) - FILLER for member in members]
     frequency = Counter(word for each in words for word in each)
     earlier: dict[str, list[int]] = defaultdict(list)
     for index, (member, own) in enumerate(zip(members, words, strict=True)):

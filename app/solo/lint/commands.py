@@ -1,5 +1,6 @@
 """Whether each documented command can work: its shell syntax, and how it calls a bundled script."""
 
+import functools
 import os
 import re
 from collections.abc import Iterator
@@ -7,6 +8,7 @@ from collections.abc import Iterator
 from solo.lint import shell
 from solo.lint.bundled import facts
 from solo.lint.documents import Document
+from solo.lint.script import Fault
 from solo.lint.usage import misuses
 from solo.skill.model import Call, Diagnostic, Severity, Skill, Step
 from solo.skill.shell import parse
@@ -33,17 +35,21 @@ def _shell(document: Document, step: Step) -> Iterator[Diagnostic]:
     if declared:
         first = document.line_of(step.command.partition("\n")[0][:20], first, first)
         yield from _continuations(document, step.command, first)
-        for row, mark, advice in shell.bashisms(step.command):
-            message = f"`{mark}` needs bash, but declared steps run under POSIX sh"
-            yield Diagnostic("bashism", "error", document.file, first + row, message, advice, mark)
-    if declared or step.syntax_error:
-        parsed = parse(step.command)
-        is_literal = declared or not (parsed.holes or parsed.optional)
-        fault = shell.syntax_fault(step.command.encode()) if is_literal else None
-        if fault and (declared or fault.certain):
-            severity: Severity = "error" if fault.certain else "warning"
-            message = f"the shell cannot parse this command: {fault.message}"
-            yield Diagnostic("command-syntax", severity, document.file, first + fault.line - 1, message)
+    elif not step.syntax_error or (parsed := parse(step.command)).holes or parsed.optional:
+        return  # with placeholders it is a pattern for a command, and need not parse
+    fault, bashisms = _read(step.command)
+    for row, mark, advice in bashisms if declared else ():
+        message = f"`{mark}` needs bash, but declared steps run under POSIX sh"
+        yield Diagnostic("bashism", "error", document.file, first + row, message, advice, mark)
+    if fault and (declared or fault.certain):
+        severity: Severity = "error" if fault.certain else "warning"
+        message = f"the shell cannot parse this command: {fault.message}"
+        yield Diagnostic("command-syntax", severity, document.file, first + fault.line - 1, message)
+
+
+@functools.lru_cache(maxsize=2048)
+def _read(command: str) -> tuple[Fault | None, list[tuple[int, str, str]]]:
+    return shell.syntax_fault(command.encode()), list(shell.bashisms(command))
 
 
 def _continuations(document: Document, text: str, first: int) -> Iterator[Diagnostic]:
@@ -55,7 +61,7 @@ def _continuations(document: Document, text: str, first: int) -> Iterator[Diagno
 def _arguments(skill: Skill, document: Document, step: Step, call: Call, whole: bool) -> Iterator[Diagnostic]:
     assert call.script and call.target is not None
     parser = facts(skill.root, call.script).script.interface
-    if not parser or call.argv[0] == "xargs":
+    if not parser or call.argv[0] == "xargs" or step.expected_exit_code:
         return
     words = call.argv[call.target + 1 :]
     counted = whole and not any(index > call.target for index in call.dynamic) and "[" not in step.command

@@ -32,24 +32,27 @@ def read_text(path: str | Path) -> str:
 
 
 def source_line(path: Path, number: int) -> str:
-    return "".join(read_text(path).split("\n", number)[number - 1 : number]).rstrip("\r")
+    return "".join(_lines(path.parent, path.name)[number - 1 : number]).rstrip("\r")
 
 
 def line_at(text: str, offset: int) -> int:
     return text.count("\n", 0, offset) + 1
 
 
-def until_changed(analyse: Callable[[Path, str], T]) -> Callable[[Path, str], T]:
-    """Caches `analyse(root, file)` on the file's stat."""
-    cached = functools.lru_cache(maxsize=4096)(lambda root, file, stamp: analyse(root, file))
+def until_changed(analyse: Callable[[Path, str], T], size: int = 4096) -> Callable[[Path, str], T]:
+    """Caches `analyse(root, file)` on the file's stat, and while it is young on its content too."""
+    cached = functools.lru_cache(maxsize=size)(lambda root, file, stamp: analyse(root, file))
 
     def get(root: Path, file: str) -> T:
         try:
             status = os.stat(f"{root}/{file}")
         except (OSError, ValueError):
             return analyse(root, file)
-        if time.time_ns() - status.st_ctime_ns < SETTLED_NS:
-            return analyse(root, file)
-        return cached(root, file, (status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns))
+        is_young = time.time_ns() - status.st_ctime_ns < SETTLED_NS
+        stamp = (status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns)
+        return cached(root, file, (*stamp, is_young and hash(read(f"{root}/{file}"))))
 
     return get
+
+
+_lines = until_changed(lambda folder, name: read_text(folder / name).split("\n"), size=4)

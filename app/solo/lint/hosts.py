@@ -1,8 +1,8 @@
 """What each host does with a faulty skill, as data. `scripts/check_hosts.py` holds it to the real hosts."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
-from typing import Literal
+from dataclasses import dataclass
+from typing import Literal, NamedTuple
 
 Status = Literal["loads", "unknown", "degraded", "skipped"]
 WORST_LAST: tuple[Status, ...] = ("loads", "unknown", "degraded", "skipped")
@@ -14,13 +14,12 @@ class Verdict:
     reason: str | None = None
 
 
-@dataclass(frozen=True)
-class Host:
+class Host(NamedTuple):
     title: str
     version: str | None  # the release that the rules were observed on; None if they come from its docs
     wins: Literal["user", "project", "both"]  # between two skills of one name
     rules: Mapping[str, Verdict]  # by diagnostic code
-    only_in: Mapping[str, tuple[str, ...]] = field(default_factory=dict)  # the fields in which a code matters
+    only_in: Mapping[str, tuple[str, ...]] = {}  # the fields in which a code matters
     description_limit: int | None = None
     requotes: str = ""  # the `key: value` lines that it puts in quotes when the YAML is invalid
     reads_tabs: bool = False

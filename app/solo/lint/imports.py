@@ -7,17 +7,16 @@ from solo.lint.bundled import SPECIMEN, Facts
 from solo.lint.files import read_text
 from solo.skill.model import Diagnostic, Skill
 
-MANIFEST = re.compile(
+MANIFEST = (
     r"(?:^|/)(?:[\w.-]*requirements[\w.-]*\.(?:txt|in)|pyproject\.toml|package\.json|Pipfile|setup\.\w+"
     r"|environment\.ya?ml)$"
 )
 # An install command, a sentence about what is needed, or a whole section on it.
-DECLARES = re.compile(
-    r"^#+ [^\n]*(?:depend|requirement|prerequisite|install|set ?up|依赖|安装|环境)(?s:.*?)(?=^## |\Z)"
+DECLARES = (
+    r"(?im)^#+ [^\n]*(?:depend|requirement|prerequisite|install|set ?up|依赖|安装|环境)(?s:.*?)(?=^## |\Z)"
     r"|^# /// script(?s:.*?)(?=^# ///$|\Z)"
     r"|(?:install|\b(?:uv|poetry|yarn|pnpm) add|npm i\b|--with|\brequire[sdm]|\bdependenc|依赖|安装)"
-    r"(?:\\\n|\n\s*- |.)*",
-    re.I | re.M,
+    r"(?:\\\n|\n\s*- |.)*"
 )
 # Import names that are not part of the name to install.
 DISTRIBUTIONS = {
@@ -57,7 +56,7 @@ def undeclared_imports(skill: Skill, scripts: Mapping[str, Facts]) -> Iterator[D
 
 
 def _declarations(skill: Skill, scripts: set[str]) -> str:
-    manifests = [read_text(skill.root / file) for file in skill.files if MANIFEST.search(file)]
+    manifests = [read_text(skill.root / file) for file in skill.files if re.search(MANIFEST, file)]
     guides = [file for file in skill.files if re.search(r"(?:readme|install|setup)[^/]*$", file, re.I)]
     prose = [skill.body, *(read_text(skill.root / file) for file in [*guides, *scripts])]
     fields = [
@@ -65,7 +64,7 @@ def _declarations(skill: Skill, scripts: set[str]) -> str:
         for key in ("compatibility", "metadata", "requires", "dependencies")
     ]
     return _normal(
-        "\n".join([*manifests, *fields, *(line for text in prose for line in DECLARES.findall(text))])
+        "\n".join([*manifests, *fields, *(line for text in prose for line in re.findall(DECLARES, text))])
     )
 
 

@@ -1,15 +1,17 @@
 """What a Python script accepts on its command line, read from its argparse calls without running it."""
 
 import ast
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 NO_VALUE = {"store_true", "store_false", "store_const", "append_const", "count", "help", "version"}
+WORD = re.compile(r"[\w.]+")
 NOT_KNOWABLE = {"prefix_chars", "fromfile_prefix_chars"}
 
 
-@dataclass(frozen=True)
-class Argument:
+class Argument(NamedTuple):
     names: tuple[str, ...]  # its flags, or a positional's name
     least: int = 1  # how many values it takes
     most: int | None = 1
@@ -39,16 +41,17 @@ class Parser:
         return [argument for argument in self.arguments if not argument.is_flag]
 
 
-def read_interface(statements: Iterable[ast.stmt]) -> Parser | None:
+def read_interface(statements: Iterable[ast.stmt], source: bytes) -> Parser | None:
     """The script's parser, from its statements in source order. None where it cannot be known."""
-    reader = _Reader()
+    reader = _Reader(source.splitlines())
     for statement in statements:
         reader.read(statement)
     return reader.result()
 
 
 class _Reader:
-    def __init__(self) -> None:
+    def __init__(self, lines: list[bytes]) -> None:
+        self.lines = lines
         self.names: dict[str, Parser] = {}  # a group or a set of subparsers stands for its parser
         self.roots: list[Parser] = []
         self.every: list[Parser] = []
@@ -67,12 +70,19 @@ class _Reader:
             for target in ast.walk(statement.target):
                 self.names.pop(_name(target), None)
         elif isinstance(statement, ast.Assign | ast.AnnAssign | ast.Expr | ast.Return) and statement.value:
-            parser = self.evaluate(statement.value)
+            parser = self.evaluate(statement.value) if self.may_matter(statement) else None
             targets = [statement.target] if isinstance(statement, ast.AnnAssign) else []
             for target in getattr(statement, "targets", targets):
                 self.names.pop(_name(target), None)
                 if parser and _name(target):
                     self.names[_name(target)] = parser
+
+    def may_matter(self, statement: ast.stmt) -> bool:
+        """A look at the text spares walking most of a script."""
+        text = b" ".join(self.lines[statement.lineno - 1 : statement.end_lineno]).decode(errors="replace")
+        if "add_" in text or "parse_" in text or "ArgumentParser" in text:
+            return True
+        return bool(self.names) and not self.names.keys().isdisjoint(WORD.findall(text))
 
     def evaluate(self, node: ast.AST) -> Parser | None:
         if not isinstance(node, ast.Call):

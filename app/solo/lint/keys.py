@@ -24,7 +24,7 @@ FORMATS = {
     r"PRIVATE KEY(?: BLOCK)?-----(?:\s|\\[rn]|[\w-]+: \S+\n){1,40}[A-Za-z0-9+/]{40,80}": "a private key",
 }
 PATTERNS = {re.compile(pattern.encode()): kind for pattern, kind in FORMATS.items()}
-MADE_UP = re.compile(rb"example|sample|dummy|your|placeholder|redacted|x{6}|0{12}", re.I)
+MADE_UP = rb"(?i)example|sample|dummy|your|placeholder|redacted|x{6}|0{12}"
 
 
 def embedded_keys(root: Path, file: str) -> list[Diagnostic]:
@@ -56,5 +56,5 @@ def _matches(data: bytes | mmap.mmap) -> Iterator[tuple[re.Match[bytes], str]]:
     for pattern, kind in PATTERNS.items():
         for match in pattern.finditer(data):
             in_word = data[max(match.start() - 1, 0) : match.start()].isalnum() and kind != "a Stripe key"
-            if not in_word and not MADE_UP.search(match[0]) and len(set(match[0][-16:])) > 2:
+            if not in_word and not re.search(MADE_UP, match[0]) and len(set(match[0][-16:])) > 2:
                 yield match, kind

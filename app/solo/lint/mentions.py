@@ -2,8 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from solo.lint.documents import Document
 from solo.skill.model import Code, Step
@@ -11,34 +10,39 @@ from solo.skill.operands import operands
 
 ENDING = re.compile(r"\.[A-Za-z][A-Za-z0-9]{0,6}(?![A-Za-z0-9_/(]|[.-][A-Za-z0-9]|`?\]\()")
 BACKWARDS = re.compile(r"[\w./@+~${}<>-]*")
-INVOKED = re.compile(r"\s*(?:\$ )?(?:python3?|bash|sh|node|uv run) +(\S+)")
-# The words before a path that offer it as an illustration, or as something to make or to look for.
-ILLUSTRATES = re.compile(
-    r"\b(?:e\.g|for (?:example|instance)|such as|like|if|optional(?:ly)?|any|an?(?=\W*$)|no|not|never"
-    r"|(?:creat|writ|sav|generat|produc|stor|cach|add|put|plac|mov|renam|delet|remov)(?:e|es|ed|ing|ten|s)?"
-    r"|instead of|outputs?|examples?(?=\W*:))\b|例如|比如|示例[:：]|如果|创建|生成|保存|写入|输出|新建",
-    re.I,
+INVOKED = r"\s*(?:\$ )?(?:python3?|bash|sh|node|uv run) +(\S+)"
+RUNNERS = ("`python ", "`python3 ", "`bash ", "`sh ", "`node ", "`uv run ")
+# The words before a path that offer it as an illustration, or as something to look for.
+ILLUSTRATES = (
+    r"(?i)\b(?:e\.g|for (?:example|instance)|such as|like|optional(?:ly)?|any|(?:an?|if|no)(?=\W*$)|not|never"
+    r"|instead of|examples?(?=\W*:))\b|例如|比如|示例[:：]|如果"
+)
+# The last verb before a path tells whether it is to be made or to be read.
+VERBS = (
+    r"(?i)\b(?:see|read|refer|consult|follow|load|run|use|using|documented)\b|参考|详见|读取|运行"
+    r"|(?P<makes>\b(?:creat|writ|sav|generat|produc|stor|cach|add|put|plac|mov|renam|delet|remov|output)"
+    r"(?:e|es|ed|ing|ten|s)?\b|创建|生成|保存|写入|输出|新建)"
 )
 # Anywhere on its line: the file is imagined, not written yet, or another skill's.
-ELSEWHERE = re.compile(
+ELSEWHERE = (
     r"\b(?:would|if (?:it )?(?:exists|present|available)|planned|coming soon|TODO|created|generated)\b"
     r"|(?:-\w+|other|`|\*\*) skill\b|\]\(http"
 )
 
 
-@dataclass(frozen=True)
-class Mention:
+class Mention(NamedTuple):
     word: str
     line: int
     kind: Literal["script", "link", "file"]
     step: Step | None = None
-    source: str = ""  # the line of prose that it stands in
+    source: str = ""  # the prose around it, on its line
 
     @property
     def illustrative(self) -> bool:
         before = self.source.partition(self.word)[0][-300:]
         lead = re.sub(r"`[^`]*`", "", re.split(r"(?<!e\.g)\. |。|\|", before)[-1])
-        return bool(ILLUSTRATES.search(lead) or ELSEWHERE.search(self.source[:2000]))
+        is_made = self.kind == "file" and any(re.findall(VERBS, lead)[-1:])
+        return is_made or bool(re.search(ILLUSTRATES, lead) or re.search(ELSEWHERE, self.source))
 
 
 def mentions(document: Document) -> Iterator[Mention]:
@@ -60,7 +64,8 @@ def _in_step(document: Document, step: Step) -> Iterator[Mention]:
     for call in step.calls:
         if call.target is not None and not call.script:
             yield Mention(call.argv[call.target], call.line, "script", step)
-        for _, path, role in operands(call.argv, bool(call.script)):
+        has_paths = any("." in word for word in call.argv[(call.target or 0) + 1 :])
+        for _, path, role in operands(call.argv, bool(call.script)) if has_paths else ():
             if role != "output":
                 yield Mention(path, document.line_of(path, call.line, step.end_line), "file", step)
 
@@ -69,7 +74,7 @@ def _in_untagged(code: Code) -> Iterator[Mention]:
     """Such a block yields steps only where its script is shipped."""
     if code.language in ("", "text") and not code.bad:
         for number, line in enumerate(code.text.split("\n"), code.line):
-            if match := INVOKED.match(line):
+            if match := re.match(INVOKED, line):
                 yield Mention(match[1].strip("\"'"), number, "script")
 
 
@@ -77,4 +82,6 @@ def _in_prose(line: str, number: int) -> Iterator[Mention]:
     for ending in ENDING.finditer(line):
         start = BACKWARDS.match(line[max(ending.start() - 200, 0) : ending.start()][::-1])
         if start and start[0]:
-            yield Mention(start[0][::-1] + ending[0], number, "file", source=line)
+            near = line[max(ending.start() - 500, 0) : ending.end() + 300]
+            is_run = line.endswith(RUNNERS, 0, ending.start() - len(start[0]))
+            yield Mention(start[0][::-1] + ending[0], number, "script" if is_run else "file", source=near)

@@ -10,7 +10,7 @@ from solo.lint.usage import lookup
 from solo.skill.model import Diagnostic, Input, Severity, Skill
 from solo.skill.template import Flag
 
-FLAG_ROW = re.compile(r"^[ \t]*[|*-] +\**`?(?:-\w`?[,/ ]+`?)?(--[a-z][\w-]*)", re.M)
+FLAG_ROW = r"(?m)^[ \t]*[|*-] +\**`?(?:-\w`?[,/ ]+`?)?(--[a-z][\w-]*)"
 FLAG_ROWS = re.compile(r"(?:^[ \t]*[|*-] .*\n)+", re.M)
 HINT = "change the text or the script, so that they agree"
 KINDS = {"int": ("integer",), "float": ("integer", "number")}
@@ -70,14 +70,14 @@ def check_flag_lists(skill: Skill, scripts: Sequence[str]) -> Iterator[Diagnosti
     groups = [
         (rows, flags)
         for rows in FLAG_ROWS.finditer(skill.body)
-        if len(flags := FLAG_ROW.findall(rows[0])) > 1
+        if len(flags := re.findall(FLAG_ROW, rows[0])) > 1
     ]
     parsers = {file: facts(skill.root, file).script.interface for file in scripts} if groups else {}
     accepted = {file: _all_flags(parser) for file, parser in parsers.items() if parser}
     for rows, flags in groups:
         file = max(accepted, key=lambda file: len(accepted[file].intersection(flags)), default="")
         absent = [flag for flag in flags if not any(each.startswith(flag) for each in accepted.get(file, ()))]
-        if not absent or 2 * len(absent) > len(flags) or "" in accepted[file]:
+        if not absent or len(flags) - len(absent) < max(2, len(absent)) or "" in accepted[file]:
             continue
         sources = "".join(read_text(skill.root / each) for each in scripts)
         for flag in (flag for flag in absent if flag not in sources):

@@ -17,8 +17,9 @@ from solo.skill.programs import INTERPRETERS, base_name, extension
 
 # A relative path with nothing in it to fill in.
 PLAIN = re.compile(r"(?:[\w.@+ -]{1,100}/){0,12}[\w.@+ -]{0,100}\w\.[A-Za-z]\w{0,6}")
-STAND_IN = re.compile(
-    r"(?i:(?:^|/)(?:your|my)[_-]|(?:^|/)(?:foo|bar|x+|name|file(?:name)?)\.|path/to)|\.\.\.|YYYY|XX|[a-z_-]N+[._-]"
+STAND_IN = (
+    r"(?i:(?:^|/)(?:your|my)[_-]|(?:^|/)(?:foo|bar|x+|file|(?:\w+[_-]?)?name)\.|path/to)"
+    r"|\.\.\.|YYYY|XX|[a-z_-]N+[._-]"
 )
 # Folders that mean the skill's own, even where it ships none. A project may have scripts and assets too.
 OWN_FOLDERS = ("references", "reference")
@@ -33,6 +34,7 @@ COMMON_NAMES = {
     "license.md",
     "license.txt",
 }
+WRITES = r"(?:>|\btee|\btouch|\b(?:cp|mv) \S+|\s-[oO]|--out\w*)[ =]*[\"']?([\w./-]+)"
 CODES = {"script": "missing-script", "link": "broken-link", "file": "missing-file"}
 
 Finding = tuple[str, Severity, str, str | None]
@@ -42,6 +44,7 @@ Finding = tuple[str, Severity, str, str | None]
 class Paths:
     skill: Skill
     bundle: Bundle
+    hints_left: int = 20  # each search for a similar name looks at every file
 
     @cached_property
     def by_lower_case(self) -> dict[str, str]:
@@ -75,7 +78,7 @@ class Paths:
             message = f"{path} is spelled {actual} on disk, so it is not found on Linux"
             return "wrong-case", "error", message, f"write {actual}, or rename the file"
         severity = self._certainty(document, mention, path, anchored)
-        if not severity or os.path.exists(self.skill.root / path) or STAND_IN.search(path):
+        if not severity or os.path.exists(self.skill.root / path) or re.search(STAND_IN, path):
             return None
         if mention.illustrative or self._is_the_projects(mention, path, anchored):
             return None
@@ -93,7 +96,9 @@ class Paths:
         if mention.kind == "link":
             return "error"
         if mention.kind == "script":
-            return "error" if is_script and (anchored or shipped or top == "scripts") else None
+            if anchored or shipped or top == "scripts":
+                return "error" if is_script else None
+            return "warning" if is_script and "/scripts/" in path and "skills/" not in path else None
         # Any other file may be one that the skill writes as it runs, or an example of the user's input.
         if not (is_script or path.endswith(".md") or top in (*OWN_FOLDERS, "assets", "templates")):
             return None
@@ -106,12 +111,13 @@ class Paths:
         return "warning" if top in LIKELY_FOLDERS and not mention.step else None
 
     def _is_the_projects(self, mention: Mention, path: str, anchored: bool) -> bool:
-        """Whether a step makes the file or enters its folder, or the declared scope takes it in."""
+        """Whether the file comes from a template or a step, or lies where a step or the scope leads."""
         if anchored:
             return False
-        if re.search(
-            rf"(?:>|\btee|\btouch|\bcp .*|\s-o|--out\w*) *[\"']?(?:\./)?{re.escape(path)}", self._commands
-        ):
+        copies = self.bundle.by_name.get(base_name(path), ())
+        if any(copy.startswith(("assets/", "templates/")) and copy.endswith(f"/{path}") for copy in copies):
+            return True
+        if path in self._written:
             return True
         if mention.step and any(call.argv[0] in ("cd", "pushd") for call in mention.step.calls):
             return self.skill.name not in mention.step.command and "SKILL" not in mention.step.command
@@ -125,8 +131,9 @@ class Paths:
             return True
 
     @cached_property
-    def _commands(self) -> str:
-        return "\n".join(step.command for step in self.skill.steps)
+    def _written(self) -> set[str]:
+        found = {path for step in self.skill.steps for path in re.findall(WRITES, step.command)}
+        return {path.removeprefix("./") for path in found}
 
     def _outside(self, path: str) -> str | None:
         """Where the file is, if the path starts from a plugin's or a repository's folder."""
@@ -135,11 +142,11 @@ class Paths:
         return os.path.relpath(found, self.skill.root.resolve()) if found else None
 
     def _nearest(self, path: str) -> str:
+        self.hints_left -= 1
         folder, name = posixpath.split(path)
-        beside = [base_name(file) for file in self.bundle.files if posixpath.dirname(file) == folder]
-        close = [
-            posixpath.join(folder, each) for each in difflib.get_close_matches(name, beside[:200], 1, 0.8)
-        ]
+        files = self.bundle.files if self.hints_left >= 0 else ()
+        beside = [base_name(file) for file in files if posixpath.dirname(file) == folder]
+        close = [posixpath.join(folder, each) for each in difflib.get_close_matches(name, beside, 1, 0.8)]
         found = self.bundle.by_name.get(name) or close
         return f"did you mean {min(found)}?" if found else "add the file, or remove what names it"
 

@@ -10,7 +10,7 @@ from solo.lint.interface import read_interface
 from solo.lint.script import Fault, Script
 
 # Syntax that a later Python may accept: nested f-strings, type parameters, t-strings, `except A, B`.
-NEWER = re.compile(r"""\b(?:r?[ft]|[ft]r)["']|^\s*(?:type \w+|(?:async )?(?:def|class) \w+\[|except .*,)""")
+NEWER = r"""\b(?:r?[ft]|[ft]r)["']|^\s*(?:type \w+|(?:async )?(?:def|class) \w+\[|except .*,)"""
 BLOCKS = ("body", "handlers", "cases", "orelse", "finalbody")
 
 
@@ -19,7 +19,7 @@ def read_python(source: bytes) -> Script:
         with warnings.catch_warnings(action="ignore"):
             tree = ast.parse(source)
     except SyntaxError as error:
-        newer = sys.version_info < (3, 14) and ("f-string" in error.msg or NEWER.search(error.text or ""))
+        newer = sys.version_info < (3, 14) and ("f-string" in error.msg or re.search(NEWER, error.text or ""))
         return Script(fault=Fault(error.lineno or 1, error.msg, certain=not newer))
     except (ValueError, RecursionError, MemoryError):
         return Script()
@@ -34,7 +34,7 @@ def read_python(source: bytes) -> Script:
     if b"ArgumentParser" in source and not re.search(
         rb"in sys\.argv|sys\.argv(\.|\[\d\] *[=!i]| *=)", source
     ):
-        interface = read_interface(statement for statement, _ in statements)
+        interface = read_interface((statement for statement, _ in statements), source)
     return Script(imports=imports, interface=interface)
 
 

@@ -1,8 +1,7 @@
 """What is known about one bundled script, whatever its language."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from solo.lint.interface import Parser
 
@@ -10,19 +9,15 @@ if TYPE_CHECKING:
     from tree_sitter import Node
 
 
-@dataclass(frozen=True)
-class Fault:
+class Fault(NamedTuple):
     line: int
     message: str
     certain: bool = True
 
 
-@dataclass(frozen=True)
-class Script:
+class Script(NamedTuple):
     fault: Fault | None = None  # its first syntax error
-    imports: Mapping[str, int] = field(
-        default_factory=dict
-    )  # packages it cannot run without, and their lines
+    imports: Mapping[str, int] = {}  # packages it cannot run without, and their lines
     interface: Parser | None = None
 
 

@@ -1,17 +1,16 @@
 """Faults in shell text: syntax errors, bash features under sh, and broken line continuations."""
 
-import functools
 import re
 from collections.abc import Iterator
 
-import tree_sitter_bash
-from tree_sitter import Language, Node, Parser
+from tree_sitter import Node
 
 from solo.lint.script import Fault, fault_at, first_error
+from solo.skill.shell import syntax_tree
 
 OPENERS = {"if", "case", "while", "for", '"', "'", "(", "{", "`", "$("}
 CLOSERS = {"fi", "done", "esac", "}", ")", '"'}
-STRAY = re.compile(rb"^[ \t]*(fi|done|esac|then|else|do)[ \t]*$", re.M)
+STRAY = rb"(?m)^[ \t]*(fi|done|esac|then|else|do)[ \t]*$"
 # By node type: how its text must start, and what sh has instead.
 BASHISMS = {
     "test_command": [(r"\[\[", "use [ ... ]"), (r"\(\(", "use [ ... ] or $(( ... ))")],
@@ -39,14 +38,14 @@ BASHISMS = {
         (r"(?:pushd|popd|shopt|mapfile|readarray|let)(?=\s|$)", "it is a builtin of bash"),
     ],
 }
-SPACE_AFTER = re.compile(r"(?<=\s)\\[ \t]+(?:#.*)?$")
-FLAG_LINE = re.compile(r"\s+(--?[A-Za-z][\w-]*)(?:[ =]\S+)*?(?: +\\)?\s*$")
+SPACE_AFTER = r"(?<=\s)\\[ \t]+(?:#.*)?$"
+FLAG_LINE = r"\s+(--?[A-Za-z][\w-]*)(?:[ =]\S+)*?(?: +\\)?\s*$"
 
 
 def syntax_fault(source: bytes) -> Fault | None:
     root = _parse(source)
     if not (error := first_error(root)):
-        for match in STRAY.finditer(source):
+        for match in re.finditer(STRAY, source):
             word = root.descendant_for_byte_range(*match.span(1))
             if word and word.parent and word.parent.type == "command_name":
                 return Fault(word.start_point.row + 1, f"`{match[1].decode()}` belongs to nothing")
@@ -91,23 +90,18 @@ def _suspect_line_ends(text: str) -> Iterator[tuple[int, str, str]]:
         following = lines[row + 1]
         if line.lstrip().startswith("#"):
             continue
-        if (match := SPACE_AFTER.search(line)) and following.strip() and "#" not in line[: match.start()]:
+        if (match := re.search(SPACE_AFTER, line)) and following.strip() and "#" not in line[: match.start()]:
             after = "a comment" if "#" in match[0] else "a space"
             yield row, match[0], f"{after} follows the backslash, so the command ends on this line"
         elif line.endswith(" \\") and not following.partition("#")[0].strip():
             rest = next((each for each in lines[row + 1 : row + 9] if each.partition("#")[0].strip()), "")
-            if flag := FLAG_LINE.match(rest):
+            if flag := re.match(FLAG_LINE, rest):
                 yield row, "\\", f"a blank line or a comment ends the command before {flag[1]}"
-        elif line.strip() and not line.endswith("\\") and (flag := FLAG_LINE.match(following)):
+        elif line.strip() and not line.endswith("\\") and (flag := re.match(FLAG_LINE, following)):
             in_chain = following.endswith("\\") or (row and lines[row - 1].endswith("\\"))
             if in_chain:
                 yield row, line.split()[-1], f"a backslash is missing here, so {flag[1]} runs as a command"
 
 
 def _parse(source: bytes) -> Node:
-    return Parser(_language()).parse(source + b"\n").root_node
-
-
-@functools.cache
-def _language() -> Language:
-    return Language(tree_sitter_bash.language())
+    return syntax_tree(source + b"\n")

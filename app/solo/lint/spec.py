@@ -7,8 +7,8 @@ from collections.abc import Iterator, Mapping
 
 from solo.lint.files import line_at, read_text
 from solo.lint.hosts import BAD_YAML, HOSTS
+from solo.lint.tokens import BODY_LINES, BODY_TOKENS, estimate_tokens
 from solo.lint.verdicts import described, frontmatter_lines
-from solo.lint.view import BODY_LINES, BODY_TOKENS, estimate_tokens
 from solo.skill.find import FOLDERS
 from solo.skill.model import Diagnostic, Severity, Skill
 
@@ -17,9 +17,7 @@ CLAUDE_CODE = {"when_to_use", "argument-hint", "arguments", "disable-model-invoc
     "disallowed-tools", "model", "effort", "context", "agent", "background", "hooks", "paths", "shell"
 }  # fmt: skip
 CONTRACT = {"author", "version", "trigger", "scope", "requires", "provides", "constraints"}
-RELEASE = re.compile(
-    r"^(?:#{1,3} +|\*\*|(?=[\[v\d]))(?:[A-Za-z][\w-]* )?\[?v?(\d{1,3}(?:\.\d+){1,2})\b(?![.)] )", re.M
-)
+RELEASE = r"(?m)^(?:#{1,3} +|\*\*|(?=[\[v\d]))(?:[A-Za-z][\w-]* )?\[?v?(\d{1,3}(?:\.\d+){1,2})\b(?![.)] )"
 
 
 def check_spec(skill: Skill) -> Iterator[Diagnostic]:
@@ -85,7 +83,9 @@ def _description(skill: Skill) -> Iterator[Diagnostic]:
         )
         return
     if not text or not text.strip():
-        code, problem = ("missing-description", "missing") if text is None else ("empty-description", "empty")
+        code, problem = (
+            ("empty-description", "empty") if key in skill.frontmatter else ("missing-description", "missing")
+        )
         hint = "say what the skill does and when to use it"
         yield _at(skill, key, code, "error", f"`description` is {problem}", hint)
         return
@@ -109,7 +109,7 @@ def _other_fields(skill: Skill) -> Iterator[Diagnostic]:
         if nested:
             message = f"`metadata` should map strings to strings, but {', '.join(nested)} is not text"
             yield _at(skill, "metadata", "field-type", "warning", message)
-    elif metadata is not None and not any(d.code in BAD_YAML for d in skill.diagnostics):
+    elif metadata is not None and not _is_garbled_block(skill):
         hint = "write indented `key: value` lines below it"
         yield _at(skill, "metadata", "invalid-metadata", "error", "`metadata` is not a mapping", hint)
     for key in ("license", "compatibility"):
@@ -118,6 +118,12 @@ def _other_fields(skill: Skill) -> Iterator[Diagnostic]:
     if isinstance(compatibility, str) and len(compatibility) > 500:
         message = f"`compatibility` has {len(compatibility)} characters; the limit is 500"
         yield _at(skill, "compatibility", "compatibility-too-long", "warning", message)
+
+
+def _is_garbled_block(skill: Skill) -> bool:
+    """Whether `metadata` is a mapping with faulty YAML inside, which has a diagnostic of its own."""
+    is_block = re.search(r"^metadata: *\n", "\n".join(frontmatter_lines(skill)), re.M)
+    return bool(is_block) and any(d.code in BAD_YAML for d in skill.diagnostics)
 
 
 def _unknown_fields(skill: Skill) -> Iterator[Diagnostic]:
@@ -162,7 +168,7 @@ def _changelog(skill: Skill) -> Iterator[Diagnostic]:
     if not skill.version or not (file := next((f for f in skill.files if f.lower() == "changelog.md"), None)):
         return
     text = read_text(skill.root / file)
-    newest = max(RELEASE.finditer(text), key=lambda release: numbers(release[1]), default=None)
+    newest = max(re.finditer(RELEASE, text), key=lambda release: numbers(release[1]), default=None)
     if newest and numbers(newest[1]) != numbers(skill.version):
         place = f"{file}:{line_at(text, newest.start())}"
         message = f"the version is {skill.version}, but the newest entry of {place} is {newest[1]}"

@@ -1,23 +1,25 @@
-"""Checks many skills, on every processor, and then against each other."""
+"""Checks many skills, in parallel, and then against each other."""
 
+import gc
 import os
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
+from typing import NamedTuple
 
 from solo.lint.check import Report, check
 from solo.lint.collection import Member, between
 from solo.lint.suppress import ignores
-from solo.lint.view import estimate_tokens
+from solo.lint.tokens import estimate_tokens
 from solo.skill.load import load_skill
 from solo.skill.model import Diagnostic, Skill
 
 # Starting a process costs about as much as checking this many skills.
 SKILLS_PER_PROCESS = 8
+MOST_PROCESSES = 8
 
 
-@dataclass(frozen=True)
-class Result:
+class Result(NamedTuple):
     root: Path
     member: Member
     version: str | None
@@ -27,14 +29,16 @@ class Result:
 
 
 def survey(roots: Sequence[Path], probe: Callable[[Skill], list[Diagnostic]] | None = None) -> list[Result]:
-    processes = min(os.cpu_count() or 1, len(roots) // SKILLS_PER_PROCESS)
+    # Syntax trees are many small objects with no cycles, so collecting often only wastes time.
+    gc.set_threshold(100_000)
+    processes = min(os.cpu_count() or 1, MOST_PROCESSES, len(roots) // SKILLS_PER_PROCESS)
     if probe or processes < 2:
         return [_examine(root, probe) for root in roots]
-    import multiprocessing
     import signal
+    from concurrent.futures import ProcessPoolExecutor
 
-    with multiprocessing.Pool(processes, signal.signal, (signal.SIGINT, signal.SIG_IGN)) as pool:
-        return pool.map(_examine, roots, chunksize=4)
+    with ProcessPoolExecutor(processes, None, signal.signal, (signal.SIGINT, signal.SIG_IGN)) as pool:
+        return list(pool.map(_examine, roots, chunksize=4))
 
 
 def compared(results: Sequence[Result]) -> list[Result]:
@@ -43,7 +47,7 @@ def compared(results: Sequence[Result]) -> list[Result]:
     for index, d in between([result.member for result in results]):
         result = found[index]
         report = replace(result.report, diagnostics=(d, *result.report.diagnostics))
-        found[index] = replace(result, report=report.without(ignores(result.root, d.file)))
+        found[index] = result._replace(report=report.without(ignores(result.root, d.file)))
     return found
 
 

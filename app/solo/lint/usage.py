@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from solo.lint.interface import Argument, Parser
 
@@ -11,8 +11,7 @@ FLAG = re.compile(r"--?[A-Za-z][\w-]*(?==|$)")
 LITERAL = re.compile(r"[a-z0-9][\w.+-]*|[A-Z][a-z][\w-]*", re.ASCII)
 
 
-@dataclass(frozen=True)
-class Misuse:
+class Misuse(NamedTuple):
     code: str
     word: str
     problem: str  # follows the script's name

@@ -6,12 +6,10 @@ import shlex
 from dataclasses import dataclass
 
 from solo.lint.hosts import BODY_INSTEAD, DASHES_INSTEAD, HOSTS
+from solo.lint.tokens import BODY_TOKENS, LISTING_TOKENS, estimate_tokens
 from solo.lint.verdicts import described, effect
 from solo.skill.model import Skill
 
-LISTING_TOKENS = 2000  # 1% of a 200,000-token context, for all skills together
-BODY_TOKENS = 5000
-BODY_LINES = 500
 READABLE = (".md", ".txt", ".json", ".yaml", ".yml", ".csv", ".html", ".xml", ".rst")
 # As in Claude Code, `$1.50` and `$1,000` are prices, and `$1K` is a word.
 POSITION = r"\$(\d{1,9})(?!\w|[.,]\d)"
@@ -50,10 +48,6 @@ def view(skill: Skill, arguments: str = "") -> View:
         Level("references", sum(references.values()), None),
     )
     return View(listings, body, levels, references)
-
-
-def estimate_tokens(text: str) -> int:
-    return -(-len(text.encode(errors="replace")) // 4)
 
 
 def listing_line(skill: Skill, host: str) -> str:
