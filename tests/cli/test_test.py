@@ -120,6 +120,14 @@ def test_a_case_follows_its_step_and_fails_once_it_is_gone(skill, run):
     assert "report.py --fast" in result["cases"][1]["notes"][0]
 
 
+def test_a_step_is_named_by_its_command_but_never_by_its_number(make_skill, run):
+    cases = "cases: [{name: a, steps: [echo b]}, {name: b, steps: [2]}, {name: c, steps: [Say]}]"
+    _, result = run(make_skill("## Say\n```sh\necho a\necho b\n```", {"tests/solo.yaml": cases}))
+    assert statuses(result) == ["passed", "failed", "failed"]
+    assert "its number changes" in result["cases"][1]["failures"][0]["message"]
+    assert "several steps" in result["cases"][2]["failures"][0]["message"]
+
+
 def test_transcripts_are_cases_and_other_samples_are_not(make_skill, run):
     body = """
         ## Matches

@@ -41,7 +41,7 @@ class Suite:
         skill = self.skill
         results = list(self._results())
         untested = [
-            Untested(step.id, step.title, step.line, self.reasons.get(step.id, "no case runs it"))
+            Untested(step.id, step.title, step.line, self.reasons.get(step.id, "no case ran it"))
             for step in skill.steps
             if step.id not in self.tested and not skill.broken
         ]

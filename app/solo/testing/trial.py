@@ -96,7 +96,9 @@ def _find(steps: Sequence[Step], wanted: Sequence[CaseStep]) -> dict[str, CaseSt
     commands = {step.command.strip() for step in steps}
     free, named = list(steps), {}
     for each in sorted(wanted, key=lambda each: (each.command or "").strip() not in commands):
-        if (step := find_step(free, each.title, each.command)) is None:
+        # A step with no title of its own is known to its author by its command.
+        command = each.command or (each.title if each.title in commands else None)
+        if (step := find_step(free, each.title, command)) is None:
             raise CaseError(_not_found(free, each), each.line)
         free.remove(step)
         named[step.key] = each
@@ -106,7 +108,9 @@ def _find(steps: Sequence[Step], wanted: Sequence[CaseStep]) -> dict[str, CaseSt
 def _not_found(steps: Sequence[Step], wanted: CaseStep) -> str:
     if sum(step.title == wanted.title for step in steps) > 1:
         return f"several steps are titled {wanted.title!r}. Give the `command` of the one that you mean."
-    name = wanted.title or wanted.command
+    name = wanted.title or wanted.command or ""
+    if name.removeprefix("pre-").removeprefix("post-").isdecimal():
+        return f"name step {name} by its title or command, since its number changes when steps move."
     return f"the step {name!r} is gone from SKILL.md. Name one by a title or command from `solo steps`."
 
 
