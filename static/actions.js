@@ -21,6 +21,11 @@ on("click", "a[href^='?']", (link, event) => {
   go(tab ? `?${new URLSearchParams({ tab, ...(step && { step }) })}` : link.getAttribute("href"));
 });
 
+on("click", "[data-post]", async ({ dataset: { post, body, method, then } }) => {
+  await send(post, body && JSON.parse(body), method);
+  if (then) await send(then);
+});
+
 on("click", "#rows tr", (row) => select(row.dataset.key));
 
 on("click", "[data-copy], [data-copy-from]", async ({ dataset }) => {

@@ -57,7 +57,7 @@ def _shell_command(view: View, id: str) -> str:
 
 
 def _workspace_files(view: View) -> list[str]:
-    """What a file input can be filled with: the starting files and folders, and those that steps have made."""
+    """What a file input can take: the starting files and folders, and those that steps have made."""
     made = (
         change["path"]
         for step in view.document["steps"]

@@ -1,4 +1,4 @@
-"""The panel's page, and the fragments that fill it."""
+"""The fragments that fill the panel's page."""
 
 from pathlib import Path
 from stat import S_ISREG
@@ -21,13 +21,6 @@ from solo.web.replies import reply, stream
 
 router = APIRouter()
 router.include_router(agent.router)
-
-
-@router.get("/")
-@router.get("/debug")
-def page(request: Request) -> Response:
-    """Open to anyone, so it holds nothing of the skill."""
-    return HTMLResponse(render("page.html", token=request.state.token))
 
 
 @router.get("/panel/stream")
