@@ -107,7 +107,7 @@ def _load(skill: Skill) -> Skill:
     if front.line is None:
         message = "the file has no frontmatter, so most hosts skip this skill"
         hint = f"start it with a line of ---, `name: {skill.root.name}`, `description: ...` and ---"
-        front.report("no-frontmatter", 1, message, hint, "error" if parameters is None else "warning")
+        front.report("no-frontmatter", 1, message, hint)
     compiler = Compiler(Bundle(skill.root, skill.name, skill.files), skill.file)
     sections = declared.find_sections(tokens, lines)
     if front.fields.keys() >= {"trigger", "scope"} or declared.declares_steps(sections):

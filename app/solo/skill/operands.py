@@ -51,7 +51,7 @@ def _is_file(word: str, bundled: bool) -> bool:
     if (
         len(word) > 250
         or word.count(" ") > 2
-        or re.search(r"[*?\n|\\^(]|^-|^[\d.]+/|^[\w.-]+\.(?:com|org|io|net)/", word)
+        or re.search(r"[*?\n|\\^(]|^-|^\d[\d.]*/|^[\w.-]+\.(?:com|org|io|net)/", word)
     ):
         return False
     found = _FILE.fullmatch(word) or _FOLDER.fullmatch(word) or (bundled and _OWN_FILE.fullmatch(word))
