@@ -1,16 +1,15 @@
 """The `solo` command: finds the subcommand, imports only that one, and is the one error boundary."""
 
+import gc
 import importlib
 import io
 import os
-import sqlite3
 import sys
 
 import click
 
 from solo import __version__
 from solo.errors import SoloError
-from solo.home import state_folder
 
 # Summaries stand here so that `solo --help` imports no command.
 GROUPS = {
@@ -77,6 +76,8 @@ def solo() -> None:
 
 
 def main() -> None:
+    # Imports make many objects and little garbage: collecting, then and at exit, would slow every command.
+    gc.set_threshold(50_000)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="replace")
@@ -90,10 +91,8 @@ def main() -> None:
     except BrokenPipeError:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         code = 141
-    except sqlite3.Error as error:
-        click.echo(f"error: solo's history in {state_folder()}: {error}", err=True)
-        code = 2
     except (SoloError, OSError) as error:
         click.echo(f"error: {error}", err=True)
         code = 2
+    gc.freeze()
     sys.exit(code or 0)

@@ -34,8 +34,8 @@ def values_of(variables: Layer) -> dict[str, str]:
     return {name: variable.value for name, variable in variables.items()}
 
 
-def shell_layer(python: Path | None = None) -> Layer:
-    """The allow-listed part of the user's shell. `python` is the skill's own virtualenv, if it has one."""
+def shell_layer() -> Layer:
+    """The allow-listed part of the user's shell."""
     values = {name: os.environ[name] for name in os.environ if ALLOWED.fullmatch(name)}
     folders = values.get("PATH", os.defpath).split(os.pathsep)
     # With solo's own virtualenv, a script would pass on packages that its users do not have.
@@ -46,11 +46,13 @@ def shell_layer(python: Path | None = None) -> Layer:
         ]
         if os.path.realpath(values.get("VIRTUAL_ENV", "/")) == own:
             del values["VIRTUAL_ENV"]
-    variables = layer(values | {"PATH": os.pathsep.join(folders)}, "shell")
-    if python:
-        path = os.pathsep.join([str(python / "bin"), *folders])
-        variables |= layer({"PATH": path, "VIRTUAL_ENV": str(python)}, "installed packages")
-    return variables
+    return layer(values | {"PATH": os.pathsep.join(folders)}, "shell")
+
+
+def with_python(shell: Layer, python: Path) -> Layer:
+    """Puts the skill's own virtualenv first."""
+    path = f"{python / 'bin'}{os.pathsep}{shell['PATH'].value}"
+    return shell | layer({"PATH": path, "VIRTUAL_ENV": str(python)}, "installed packages")
 
 
 def folder_layer(skill: Path, tmp: Path, out: Path) -> Layer:

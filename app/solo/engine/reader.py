@@ -8,7 +8,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from solo.engine import install
-from solo.engine.environment import passed_layer
+from solo.engine.environment import passed_layer, secret_values, shell_layer, values_of
 from solo.engine.options import Options
 from solo.engine.plan import digest
 from solo.engine.revision import Revision
@@ -89,6 +89,11 @@ class Reader:
         changed = _changes(previous, source, watched) if previous else []
         edited = tuple(path for path in changed if not self._is_prose_edit(path))
         saved = previous is None or options == previous.options
+        allowed, passed = previous.allowed if previous else shell_layer(), passed_layer(options)
+        if previous and (passed, options.values) == (previous.passed, previous.options.values):
+            secrets = previous.secrets
+        else:
+            secrets = secret_values([*values_of(allowed | passed).items(), *options.values.items()])
         return Revision(
             number=(previous.number if previous else 0) + saved,
             at=previous.at if previous and not saved else time.time(),
@@ -96,7 +101,9 @@ class Reader:
             latest=latest,
             problem=_problem(latest),
             options=options,
-            passed=passed_layer(options),
+            allowed=allowed,
+            passed=passed,
+            secrets=secrets,
             source=source,
             watched=watched,
             files=digest([self._contents(checkpoint) for checkpoint in (source, *watched)]),

@@ -1,5 +1,6 @@
 """One reading of the user's files: the skill, its starting checkpoint and the plan of each step."""
 
+import fnmatch
 import os
 import shutil
 from collections.abc import Callable
@@ -9,7 +10,7 @@ from pathlib import Path
 from stat import S_ISLNK
 from typing import TYPE_CHECKING
 
-from solo.engine.environment import Layer, folder_layer, secret_values, shell_layer, values_of
+from solo.engine.environment import Layer, folder_layer, with_python
 from solo.engine.options import Options
 from solo.engine.plan import Plan, digest
 from solo.secrets import mask
@@ -29,7 +30,9 @@ class Revision:
     latest: Skill  # as it is on disk
     problem: str | None  # why nothing may run
     options: Options
+    allowed: Layer  # from the user's shell
     passed: Layer
+    secrets: tuple[str, ...]
     source: Checkpoint
     watched: tuple[Checkpoint, ...]
     files: str  # digest of the files that results depend on
@@ -52,11 +55,7 @@ class Revision:
 
     @cached_property
     def shell(self) -> Layer:
-        return shell_layer(self.python)
-
-    @cached_property
-    def secrets(self) -> tuple[str, ...]:
-        return secret_values([*values_of(self.shell | self.passed).items(), *self.options.values.items()])
+        return with_python(self.allowed, self.python) if self.python else self.allowed
 
     @cached_property
     def plans(self) -> tuple[Plan, ...]:
@@ -102,6 +101,8 @@ def holds(checkpoint: Checkpoint, path: str) -> bool:
     if os.path.isabs(path):
         return os.path.exists(path)
     place = os.path.normpath(f"work/{path}")
+    if "*" in place:
+        return bool(fnmatch.filter(checkpoint.entries, place))
     found = place
     while found and found not in checkpoint.entries:
         found = os.path.dirname(found)

@@ -4,6 +4,7 @@ import functools
 import getpass
 import json
 import os
+import sqlite3
 import threading
 import time
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -12,6 +13,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from solo.errors import SoloError
 from solo.history.records import Attempt, Note, Purpose, Run, read_attempt
 from solo.history.schema import connect
 from solo.home import state_folder
@@ -22,7 +24,8 @@ PAGE = 500
 
 class History:
     def __init__(self) -> None:
-        self._db = connect(state_folder() / "history.db")
+        self._path = state_folder() / "history.db"
+        self._db = connect(self._path)
         self._lock = threading.RLock()
         for attempt in self._attempts("status = 'running'"):
             if not _still_running(attempt):
@@ -34,12 +37,15 @@ class History:
 
     def query(self, sql: str, *values: object) -> list[Any]:
         with self._lock:
-            return self._db.execute(sql, values).fetchall()
+            try:
+                return self._db.execute(sql, values).fetchall()
+            except sqlite3.DatabaseError as error:
+                raise SoloError(f"cannot use the history in {self._path}: {error}") from error
 
     @contextmanager
     def transaction(self) -> Iterator[None]:
         with self._lock, self._db:
-            self._db.execute("BEGIN IMMEDIATE")
+            self.query("BEGIN IMMEDIATE")
             yield
 
     def add(self, attempt: Attempt) -> Attempt:
