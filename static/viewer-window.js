@@ -97,6 +97,12 @@ export class LogWindow {
     this.#wake();
   }
 
+  /** Looks for new output, or tries again after an error, without waiting for the next poll. */
+  refresh() {
+    this.#polledAt = 0;
+    this.#wake();
+  }
+
   reflow(change = () => {}) {
     this.#keepingPlace(change);
     this.#wake();

@@ -32,7 +32,6 @@ function noteOn(log) {
   return log.running ? "No output yet." : "The step printed nothing.";
 }
 
-/** Returns the function that ends it. */
 function mount(element, attemptId) {
   const base = `/api/attempts/${attemptId}`;
   const root = document.createElement("div");
@@ -102,7 +101,11 @@ function mount(element, attemptId) {
   wrap(localStorage.wrap !== "false");
   draw();
 
-  return () => {
+  const refresh = () => log.refresh();
+  // The panel fires this after each redraw, so also when a step ends and when the server is back.
+  document.addEventListener("solo:view", refresh);
+  return function unmount() {
+    document.removeEventListener("solo:view", refresh);
     search.find("");
     log.close();
   };

@@ -2,10 +2,9 @@ import json
 import re
 from pathlib import Path
 
-from fastapi.routing import iter_route_contexts
 from prometheus_client.parser import text_string_to_metric_families
 
-from solo.web.app import create_app
+from tests.web.routes import route_table
 
 
 def statuses(state):
@@ -133,7 +132,5 @@ def test_metrics_count_each_attempt_once(serve, make_contract, solo):
 
 def test_every_route_is_documented():
     manual = "".join(page.read_text() for page in (Path(__file__).parents[2] / "docs").glob("*.md"))
-    paths = {
-        re.sub(":path", "", route.path) for route in iter_route_contexts(create_app(None, None, 0).routes)
-    }
+    paths = {path.replace(":path", "") for path, _ in route_table()}
     assert [path for path in paths if not re.search(f"[ `]{re.escape(path)}[`?/]", manual)] == []

@@ -5,9 +5,8 @@ import sys
 
 import httpx
 import pytest
-from fastapi.routing import iter_route_contexts
 
-from solo.web.app import create_app
+from tests.web.routes import route_table
 
 NAVIGATION = {"Sec-Fetch-Mode": "navigate", "Sec-Fetch-Dest": "document"}
 CASES = [
@@ -72,10 +71,7 @@ def test_hosts_and_other_pages(serve, skill, anonymous):
 def test_off_loopback_no_route_escapes_the_token(serve, skill, anonymous):
     server = serve(skill, "--host", "0.0.0.0", env={"SOLO_TOKEN": "pinned-for-the-test"})
     url = f"http://127.0.0.1:{server.port}"
-    routes = [
-        (route.path, route.methods or ["GET"])
-        for route in iter_route_contexts(create_app(None, None, 0).routes)
-    ]
+    routes = route_table()
     assert len(routes) > 20
     reached = set()
     for path, methods in [

@@ -1,11 +1,9 @@
 """Puts the routes together, and gives every refusal one shape."""
 
 import sqlite3
-from pathlib import Path
 
 from fastapi import FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
-from fastapi.staticfiles import StaticFiles
 from starlette.exceptions import HTTPException
 
 from solo.errors import SoloError, UnknownStep
@@ -23,7 +21,6 @@ def create_app(live: Live, feed: Feed, started_at: float) -> FastAPI:
     app.state.live, app.state.feed, app.state.started_at = live, feed, started_at
     for module in (panel, status, actions, attempts):
         app.include_router(module.router)
-    app.mount("/static", StaticFiles(directory=Path(__file__).parents[1] / "static"))
     for kind in (SoloError, HTTPException, RequestValidationError, OSError, sqlite3.Error):
         app.add_exception_handler(kind, _explain)
     return app

@@ -3,8 +3,7 @@
 import json
 from collections.abc import AsyncIterator, Mapping
 
-from fastapi import Response
-from fastapi.sse import EventSourceResponse, format_sse_event
+from starlette.responses import Response, StreamingResponse
 
 
 def encode(data: object) -> str:
@@ -21,9 +20,9 @@ def refusal(status: int, message: str, headers: Mapping[str, str] | None = None)
 
 
 def event(name: str, data: object) -> bytes:
-    """Text is sent as it is, anything else as JSON."""
-    return format_sse_event(event=name, data_str=data if isinstance(data, str) else encode(data))
+    """`data` is encoded, unless it is a string: that is taken to be JSON already."""
+    return f"event: {name}\ndata: {data if isinstance(data, str) else encode(data)}\n\n".encode()
 
 
 def stream(events: AsyncIterator[bytes]) -> Response:
-    return EventSourceResponse(events, headers={"X-Accel-Buffering": "no"})
+    return StreamingResponse(events, media_type="text/event-stream", headers={"X-Accel-Buffering": "no"})

@@ -1,23 +1,38 @@
 """Runs the app under uvicorn until it is told to stop."""
 
 import asyncio
+import functools
 import socket
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 import uvicorn
+from starlette.types import ASGIApp, Receive, Scope, Send
 
 from solo.live.live import Live
-from solo.web.app import create_app
 from solo.web.feed import Feed
+from solo.web.front import create_front
 from solo.web.guard import Guard
 from solo.web.listen import Listening
 
 
+class _Deferred:
+    """An app that is made in a thread. Requests wait for it."""
+
+    def __init__(self, make: Callable[[], ASGIApp]) -> None:
+        self.load = functools.cache(lambda: asyncio.create_task(asyncio.to_thread(make)))
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        app = await asyncio.shield(self.load())
+        await app(scope, receive, send)
+
+
 class _Server(uvicorn.Server):
-    def __init__(self, config: uvicorn.Config, feed: Feed, stopping: Callable[[], bool]) -> None:
+    def __init__(
+        self, config: uvicorn.Config, app: _Deferred, feed: Feed, stopping: Callable[[], bool]
+    ) -> None:
         super().__init__(config)
-        self._feed, self._stopping = feed, stopping
+        self._app, self._feed, self._stopping = app, feed, stopping
 
     @contextmanager
     def capture_signals(self) -> Iterator[None]:
@@ -25,6 +40,8 @@ class _Server(uvicorn.Server):
         yield
 
     async def on_tick(self, counter: int) -> bool:
+        if counter == 1:  # the first tenth of a second is left to a browser that is waiting for the page
+            self._app.load()
         return await super().on_tick(counter) or self._stopping()
 
     async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
@@ -41,9 +58,14 @@ class _Server(uvicorn.Server):
 def serve(
     live: Live, listening: Listening, token: str, started_at: float, stopping: Callable[[], bool]
 ) -> None:
-    feed = Feed(live.document)
+    def make_app() -> ASGIApp:
+        from solo.web.app import create_app
+
+        return create_app(live, feed, started_at)
+
+    feed, app = Feed(live.document), _Deferred(make_app)
     config = uvicorn.Config(
-        Guard(create_app(live, feed, started_at), token, listening.loopback),
+        Guard(create_front(app), token, listening.loopback),
         loop="asyncio",
         http="h11",
         ws="none",
@@ -57,6 +79,6 @@ def serve(
     )
     unsubscribe = live.subscribe(feed.notify)
     try:
-        _Server(config, feed, stopping).run(listening.sockets)
+        _Server(config, app, feed, stopping).run(listening.sockets)
     finally:
         unsubscribe()

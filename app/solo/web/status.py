@@ -11,11 +11,6 @@ from solo.web.replies import reply, stream
 router = APIRouter()
 
 
-@router.get("/healthz")
-async def health() -> Response:
-    return reply({"status": "ok"})
-
-
 @router.get("/api/state")
 def state(live: LiveDep) -> Response:
     return reply(live.document())
