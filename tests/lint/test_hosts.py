@@ -38,3 +38,8 @@ def test_a_key_set_twice_in_a_step_is_no_concern_of_a_host(make_contract):
 def test_a_dangling_or_looping_link_is_skipped_everywhere(tmp_path):
     (tmp_path / "SKILL.md").symlink_to("SKILL.md")
     assert {verdict.status for verdict in check(load_skill(tmp_path)).hosts.values()} == {"skipped"}
+
+
+def test_a_linked_file_is_no_error_where_codex_never_looks(tmp_path):
+    report = check(load_skill(write_case(tmp_path / ".gemini/skills", "linked-file")))
+    assert [(d.code, d.severity) for d in report.diagnostics] == [("linked-file", "warning")]

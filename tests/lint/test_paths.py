@@ -68,3 +68,15 @@ def test_a_declared_step_may_run_a_script_in_its_scope(lint, make_contract):
 )
 def test_paths_that_only_the_author_has(lint, text, codes):
     assert [d.code for d in lint(text, FILES)] == codes
+
+
+def test_links_in_a_reference_start_from_its_folder(lint):
+    (found,) = lint(
+        "Text.", FILES | {"references/index.md": "[a](Guide.md), [b](../forms.md)\n[c](gone.md)\n"}
+    )
+    assert (found.code, found.severity, found.file, found.line) == (
+        "broken-link",
+        "warning",
+        "references/index.md",
+        2,
+    )

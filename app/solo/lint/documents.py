@@ -48,7 +48,7 @@ def references(skill: Skill, bundle: Bundle, files: Sequence[str]) -> Iterator[D
     for file in files:
         if not file.endswith(".md") or file == skill.file or not _is_reference(skill, file):
             continue
-        text = read_text(skill.root / file).replace("\r\n", "\n")
+        text = read_text(skill.root / file)
         called = [name for name in names if name in text]
         folder = os.path.dirname(file)
         targets = {os.path.normpath(os.path.join(folder, target)) for target in RELATIVE_LINK.findall(text)}

@@ -1,6 +1,7 @@
 """Reads a skill's files, and remembers what was found in them until they change."""
 
 import functools
+import io
 import os
 import stat
 import time
@@ -28,11 +29,11 @@ def read(path: str | Path) -> bytes:
 
 
 def read_text(path: str | Path) -> str:
-    return read(path).decode("utf-8-sig", "replace")
+    return io.TextIOWrapper(io.BytesIO(read(path)), "utf-8-sig", "replace").read()
 
 
 def source_line(path: Path, number: int) -> str:
-    return "".join(_lines(path.parent, path.name)[number - 1 : number]).rstrip("\r")
+    return "".join(_lines(path.parent, path.name)[number - 1 : number])
 
 
 def line_at(text: str, offset: int) -> int:

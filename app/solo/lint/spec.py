@@ -39,7 +39,10 @@ def _at(
 def _placement(skill: Skill) -> Iterator[Diagnostic]:
     if skill.text and (skill.root / skill.file).is_symlink():
         message = f"{skill.file} is a symbolic link, so Codex skips the skill"
-        yield Diagnostic("linked-file", "error", skill.file, None, message, "link the whole folder instead")
+        others = {folder for _, user in FOLDERS.values() for folder in user} - {*FOLDERS["codex"][1]}
+        # In another host's own folder, Codex never meets it.
+        severity: Severity = "warning" if any(map(skill.root.parent.match, others)) else "error"
+        yield Diagnostic("linked-file", severity, skill.file, None, message, "link the whole folder instead")
     above = f"{skill.root.parent.as_posix()}/"
     for folder in dict.fromkeys(FOLDERS["claude-code"][0] + FOLDERS["gemini"][0]):
         _, inside, group = above.rpartition(f"/{folder}/")
