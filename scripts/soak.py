@@ -5,6 +5,7 @@ import os
 import shutil
 import sys
 import tempfile
+import time
 from pathlib import Path
 
 import psutil
@@ -35,16 +36,20 @@ def usage(server):
 
 def save_and_replay(server, page, file, number):
     text, revision = f"round-{number}-end", server.state()["revision"]
+    started = time.monotonic()
     if number % 2:
         file.write_text(text)
     else:
         file.with_suffix(".new").write_text(text)
         file.with_suffix(".new").rename(file)
+    seconds = time.monotonic() - started
     # Before the click, which would reread the files itself and so hide a missed save.
     server.wait(lambda state: state["revision"] > revision)
     page.locator(PLAY).first.click()
     page.get_by_text(text).first.wait_for(state="attached")
-    server.wait(lambda state: all(step["status"] == "passed" for step in state["steps"]))
+    state = server.wait(lambda state: all(step["status"] == "passed" for step in state["steps"]))
+    if state["revision"] > revision + 1:
+        print(f"Save {number} took {seconds:.3f} s, and its last reload was for {state['reload']['changed']}")
 
 
 def soak(folder, rounds):

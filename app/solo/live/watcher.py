@@ -65,22 +65,27 @@ class Watcher:
         rescan_at = glance_at = 0.0
         seen: list[Stamp | None] = []
         while not self._closed.is_set():
-            changed = self._settle(self._events(TICK_SECONDS)) if self._armed_on is not None else set()
-            if moved := self._has_moved(changed):
+            changed = self._events(TICK_SECONDS) if self._armed_on is not None else set()
+            due = False
+            if not changed and (now := time.monotonic()) >= glance_at:
+                # Rescans are far apart, so the files nearest the top get a glance in between.
+                glance_at, differs = now + POLL_SECONDS, self._glance() != seen
+                due = differs or now >= rescan_at
+                # It may have caught a save half-way, ahead of that save's events.
+                changed = self._events(NEW_SECONDS) if differs else changed
+            if moved := self._has_moved(self._settle(changed)):
                 self._arm()
-            now = time.monotonic()
-            if not (changed or moved or now >= glance_at):
-                continue
-            # A big project is seldom rescanned, so the files nearest its top get a glance in between.
-            before, seen, glance_at = seen, [_stamp(path) for path in self._nearest], now + POLL_SECONDS
-            if (changed or moved or seen != before or now >= rescan_at) and not self._closed.is_set():
-                started = time.thread_time()
+            if (changed or moved or due) and not self._closed.is_set():
+                seen, started = self._glance(), time.thread_time()
                 self._report()
                 if not changed:
                     costs.append(time.thread_time() - started)
                 # As a backstop, rescans may take 0.1% of a CPU; as the only means, 5%.
-                rescan_at = now + min(costs) * (1000 if self._notify else 20)
+                rescan_at = time.monotonic() + max(POLL_SECONDS, min(costs) * (1000 if self._notify else 20))
         self._disarm()
+
+    def _glance(self) -> list[Stamp | None]:
+        return [_stamp(path) for path in self._nearest]
 
     def _has_moved(self, changed: set[str]) -> bool:
         """A watch dies with its folder, and a new folder has none."""
