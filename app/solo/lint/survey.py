@@ -1,6 +1,5 @@
 """Checks many skills, in parallel, and then against each other."""
 
-import gc
 import os
 from collections.abc import Callable, Sequence
 from dataclasses import replace
@@ -29,8 +28,6 @@ class Result(NamedTuple):
 
 
 def survey(roots: Sequence[Path], probe: Callable[[Skill], list[Diagnostic]] | None = None) -> list[Result]:
-    # Syntax trees are many small objects with no cycles, so collecting often only wastes time.
-    gc.set_threshold(100_000)
     processes = min(os.cpu_count() or 1, MOST_PROCESSES, len(roots) // SKILLS_PER_PROCESS)
     if probe or processes < 2:
         return [_examine(root, probe) for root in roots]
