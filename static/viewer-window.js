@@ -27,13 +27,26 @@ function createSpan([text, classes, fg, bg], look) {
   return span;
 }
 
+/** Marks the stderr that starts a line. A span that starts in mid-line is cut where the next line begins. */
+function* withBars(spans) {
+  let midLine = false;
+  for (const [text, classes, ...paint] of spans) {
+    let start = text.length;
+    if (classes.includes("stderr")) start = midLine ? text.indexOf("\n") + 1 || text.length : 0;
+    if (start > 0) yield [text.slice(0, start), classes, ...paint];
+    if (start < text.length) yield [text.slice(start), [...classes, "barred"], ...paint];
+    midLine = !text.endsWith("\n");
+  }
+}
+
 /** Touches only the text that differs, so that a selection survives new output. */
 function patch(page, data) {
   page.index = data.page;
   page.size = data.size;
   page.final = !data.running || data.page < data.pages - 1;
   const old = [...page.children];
-  data.spans.forEach((span, position) => {
+  const spans = [...withBars(data.spans)];
+  spans.forEach((span, position) => {
     const [text, ...style] = span;
     const look = String(style);
     const kept = old[position];
@@ -44,7 +57,7 @@ function patch(page, data) {
     while (same < text.length && text[same] === node.data[same]) same++;
     if (node.data !== text) node.replaceData(same, node.length - same, text.slice(same));
   });
-  for (const span of old.slice(data.spans.length)) span.remove();
+  for (const span of old.slice(spans.length)) span.remove();
   return page;
 }
 

@@ -72,6 +72,7 @@ def test_a_failure_a_fix_and_a_replay(make_contract, make_skill, tmp_path):
             for arguments, words in [
                 ({"skill": str(outside)}, "Name one of"),
                 ({"steps": ["7"]}, "no step 7"),
+                ({"values": {"typo": 1}}, "no input 'typo'"),
             ]:
                 refusal = await client.call_tool("run", arguments)
                 assert refusal.is_error

@@ -83,6 +83,15 @@ def test_refusals_say_why(serve, make_skill, solo):
         assert (reply.status_code, words in reply.json()["error"]) == (status, True), (path, reply.text)
 
 
+def test_no_reply_holds_a_secret(serve, make_contract):
+    secret = "hunter2-and-then-some"
+    root = make_contract(f"echo {secret} $API_TOKEN", notes={"keys": [secret]})
+    server = serve(root, "--env", f"API_TOKEN={secret}")
+    attempt = f"/api/attempts/{server.run()['steps'][1]['attempt']}"
+    for path in ("/debug/skill", "/api/state", "/api/history", f"{attempt}/log", f"{attempt}/output"):
+        assert secret not in server.client.get(path).raise_for_status().text, path
+
+
 def test_output_formats(serve, make_contract):
     server = serve(make_contract(r"printf '\033[31ma\377b\033[0m\n1/2\r2/2\n<b>'"))
     server.run()

@@ -55,7 +55,7 @@ def test_the_port_can_be_taken_again_at_once(serve, make_skill):
 
 
 @pytest.mark.parametrize(("how", "code"), [(signal.SIGINT, 130), (signal.SIGTERM, 143)])
-def test_a_signal_ends_everything_though_clients_never_read(serve, make_contract, how, code):
+def test_stop_and_signals_work_though_clients_never_read(serve, make_contract, how, code):
     server = serve(make_contract("seq 2000000; trap '' TERM; echo waiting; sleep 60 & wait"))
     server.post("/api/run")
     server.wait(lambda state: state["steps"][1]["output_bytes"] > 14_888_896)
@@ -64,6 +64,9 @@ def test_a_signal_ends_everything_though_clients_never_read(serve, make_contract
             clients.enter_context(ask_and_never_read(server, path))
         lines = server.client.get("/api/steps/1/output").text.split()
         assert (len(lines), lines[-2]) == (2_000_001, "2000000")
+        assert server.post("/api/stop").json()["status"] == "cancelled"
+        server.post("/api/run")
+        server.wait(lambda state: state["steps"][1]["output_bytes"] > 14_888_896)
         children = psutil.Process(server.process.pid).children(recursive=True)
         assert server.interrupt(how) == code
     assert psutil.wait_procs(children, timeout=5)[1] == []

@@ -46,7 +46,7 @@ def button(page, name):
 def test_colours_stderr_and_markup(view, page):
     _, log = view(r"printf '\033[31mred\033[0m plain </script><b>x</b>\n'; printf '\033[1m坏\033[0m\n' >&2")
     expect(log).to_contain_text("red plain </script><b>x</b>")
-    expect(log.locator(".stderr.bold")).to_have_text("坏")
+    expect(log.locator(".stderr.barred.bold")).to_have_text("坏")
     assert log.locator("b").count() == 0
     colours = log.locator("span").evaluate_all("spans => spans.map(span => getComputedStyle(span).color)")
     assert colours[0] != colours[1]

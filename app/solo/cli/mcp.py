@@ -17,6 +17,7 @@ def command(paths: list[Path], options: Options) -> int:
     """
     from solo.mcp.server import SkillServer
 
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    # A thread that is reading stdin would outlast a KeyboardInterrupt. The supervisor ends a running step.
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
     SkillServer(paths, options).run("stdio")
     return 0

@@ -19,7 +19,7 @@ from solo.engine.resume import last_run
 from solo.engine.runner import Runner
 from solo.errors import SoloError
 from solo.history import output
-from solo.lint.check import check
+from solo.lint.survey import Result, compared, survey
 from solo.mcp import toolskills
 from solo.mcp.jobs import CAUSE, OUTPUT_BYTES, summary, with_runner
 from solo.skill.find import find_skills
@@ -53,11 +53,10 @@ class SkillServer(MCPServer[None]):
 
     def _validate(self, skill: Name = "") -> dict[str, Any]:
         """Check a skill, or with no name list and check all of them. Runs nothing."""
-        return {
-            "skills": [
-                _validated(load_skill(root)) for root in ([self._root(skill)] if skill else self._roots())
-            ]
-        }
+        roots = [self._root(skill)] if skill else self._roots()
+        # One at a time: for many, `survey` would fork, which is unsafe beside this server's threads.
+        results = compared([result for root in roots for result in survey([root])])
+        return {"skills": list(map(_validated, results))}
 
     async def _list_steps(self, skill: Name = "", values: Values = None) -> dict[str, Any]:
         """List a skill's steps, and what each needs before it can run. Runs nothing."""
@@ -69,6 +68,7 @@ class SkillServer(MCPServer[None]):
         """Run a skill afresh: its checks and every ready step, or only the given steps."""
 
         def job(runner: Runner) -> dict[str, Any]:
+            _refuse_unknown(runner, values)
             if steps:
                 runner.run_steps([str(id) for id in steps], CAUSE)
             else:
@@ -81,6 +81,7 @@ class SkillServer(MCPServer[None]):
         """Run one step alone again, on the files it first saw plus the edits saved since."""
 
         def job(runner: Runner) -> dict[str, Any]:
+            _refuse_unknown(runner, values)
             runner.replay(str(step), CAUSE)
             return summary(runner)
 
@@ -153,12 +154,17 @@ class SkillServer(MCPServer[None]):
         return await asyncio.to_thread(lambda: toolskills.by_tool_name(self._roots(), self._own))
 
 
-def _validated(skill: Skill) -> dict[str, Any]:
-    report = check(skill)
-    diagnostics = [vars(diagnostic) for diagnostic in report.diagnostics]
+def _validated(result: Result) -> dict[str, Any]:
     return {
-        "path": str(skill.root),
-        "name": skill.name,
-        "hosts": {host: verdict.status for host, verdict in report.hosts.items()},
-        "diagnostics": diagnostics,
+        "path": str(result.root),
+        "name": result.member.name,
+        "description": result.member.description,
+        "hosts": {host: verdict.status for host, verdict in result.report.hosts.items()},
+        "diagnostics": [vars(diagnostic) for diagnostic in result.report.diagnostics],
     }
+
+
+def _refuse_unknown(runner: Runner, values: Mapping[str, Any] | None) -> None:
+    names = {each.name for plan in runner.state.revision.plans for each in plan.resolved.inputs}
+    if (unknown := set(values or ()) - names) and not runner.state.revision.problem:
+        raise SoloError(f"There is no input {min(unknown)!r}. Inputs: {', '.join(sorted(names)) or 'none'}.")

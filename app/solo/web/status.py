@@ -1,14 +1,17 @@
 """Routes that read the current state."""
 
 import asyncio
+from collections.abc import Mapping
 
 from fastapi import APIRouter, Request, Response
 
+from solo.secrets import mask
 from solo.web.deps import FeedDep, LiveDep
 from solo.web.events import state_events
 from solo.web.replies import reply, stream
 
 router = APIRouter()
+STEP_FIELDS = ("id", "kind", "title", "command", "line", "working_dir", "timeout", "on_failure", "retries")
 
 
 @router.get("/api/state")
@@ -34,11 +37,19 @@ def metadata(live: LiveDep) -> Response:
         "requirements": [vars(requirement) for requirement in skill.requirements],
         "parameters": skill.parameters,
         "model": skill.model and vars(skill.model),
-        "steps": [vars(step) for step in skill.steps],
+        "steps": [{name: getattr(step, name) for name in STEP_FIELDS} for step in skill.steps],
         "files": sorted(skill.files),
         "diagnostics": [vars(diagnostic) for diagnostic in skill.diagnostics],
     }
-    return reply({**skill.frontmatter, **parsed})
+    return reply(_masked({**skill.frontmatter, **parsed}, live.runner.secrets))
+
+
+def _masked(data: object, secrets: tuple[str, ...]) -> object:
+    if isinstance(data, Mapping):
+        return {name: _masked(value, secrets) for name, value in data.items()}
+    if isinstance(data, list | tuple):
+        return [_masked(value, secrets) for value in data]
+    return mask(data, secrets) if isinstance(data, str) else data
 
 
 @router.get("/metrics")
