@@ -52,12 +52,13 @@ function showTitle(title, status) {
 }
 
 function apply(update) {
+  showTitle(update.page.title, update.page.icon);
+  if (document.hidden) return;
   for (const [id, html] of Object.entries(update.regions)) morphChildren(document.getElementById(id), parse(html));
   for (const [key, html] of Object.entries(update.rows)) patchRow(key, html);
   if (update.order) orderRows(update.order);
   drawTimeline();
   showPage(update.page);
-  showTitle(page.title, page.icon);
   if (page.status !== "running") load();
   else refresh(currentTab() !== "steps" || currentStep() in update.rows);
 }

@@ -1,8 +1,10 @@
 // One event stream per visible tab: a browser allows only six connections to an origin.
+// A hidden tab looks in for one event every few seconds, to keep its title and icon true.
 
 import { request } from "./api.js";
 
 const RETRY_MS = 750;
+const HIDDEN_MS = 3000;
 
 async function* messages(response) {
   const reader = response.body.pipeThrough(new TextDecoderStream()).getReader();
@@ -17,10 +19,11 @@ async function* messages(response) {
 /** Calls `onMessage` for each event, and `onLink` with "live", "lost" or "locked". */
 export function follow(path, onMessage, onLink) {
   let connection;
+  let timer;
 
   async function connect() {
     connection?.abort();
-    if (document.hidden) return;
+    clearTimeout(timer);
     const { signal } = (connection = new AbortController());
     try {
       const response = await request(path, { signal });
@@ -28,6 +31,9 @@ export function follow(path, onMessage, onLink) {
       for await (const message of messages(response)) {
         onLink("live");
         onMessage(message);
+        if (!document.hidden) continue;
+        timer = setTimeout(connect, HIDDEN_MS);
+        return connection.abort();
       }
     } catch (error) {
       // fetch reports a network failure as a TypeError.
@@ -35,7 +41,7 @@ export function follow(path, onMessage, onLink) {
     }
     if (signal.aborted) return;
     onLink("lost");
-    setTimeout(() => signal.aborted || connect(), RETRY_MS);
+    timer = setTimeout(connect, document.hidden ? HIDDEN_MS : RETRY_MS);
   }
 
   document.addEventListener("visibilitychange", connect);

@@ -74,6 +74,7 @@ def test_views_stay_small_and_read_only_checkpoints(serve, make_contract, tmp_pa
     assert "1,300 more files" in view(side="after", path="work/many")
     assert "many/1499" in view(side="after", q="1499")
     assert "bad?name" in view(side="after")
+    assert "bad?name" in view(q="bad")
     assert "outside the workspace" not in view(path="work/link") + view(
         side="after", path="work/../../private"
     )

@@ -65,6 +65,22 @@ def test_the_first_new_failure_selects_itself_and_an_old_one_does_not(open_panel
     panel.shows(3)
 
 
+def test_a_hidden_tab_holds_no_stream_yet_its_title_follows(open_panel, office):
+    panel = open_panel(office)
+    page = panel.page
+    # Headless Chromium has no way to hide a tab, so this stands in for one.
+    hide = """(value) => {
+        Object.defineProperty(document, "hidden", { value, configurable: true });
+        document.dispatchEvent(new Event("visibilitychange"));
+    }"""
+    with page.expect_event("requestfailed", lambda request: request.url.endswith("/stream")):
+        page.evaluate(hide, True)
+    panel.server.run()
+    expect(page).to_have_title("✗ demo · solo")
+    page.evaluate(hide, False)
+    panel.shows(2)
+
+
 def test_of_500_rows_only_the_changed_one_is_sent(serve, make_skill):
     server = serve(make_skill("\n".join(f"```bash\necho {number}\n```\n" for number in range(500))))
     with server.client.stream("GET", "/panel/stream") as stream:

@@ -95,6 +95,13 @@ def test_one_click_passes_a_variable_and_replays(open_panel, make_contract):
     expect(panel.output).to_have_text("north")
 
 
+def test_a_variable_that_a_command_names_is_passed_from_its_form(open_panel, make_skill):
+    panel = open_panel(make_skill('```bash\necho "$SHOP_REGION"\n```'), env={"SHOP_REGION": "north"})
+    panel.click("Pass SHOP_REGION")
+    panel.click("Run")
+    expect(panel.output).to_have_text("north")
+
+
 def test_one_click_allows_the_network_and_replays(open_panel, make_skill):
     with http.server.HTTPServer(("127.0.0.1", 0), http.server.BaseHTTPRequestHandler) as shop:
         script = f"import socket\nsocket.create_connection({shop.server_address})\nprint('connected')\n"

@@ -1,5 +1,6 @@
 """The Steps tab's lower half: the selected step, as planned or as one attempt ran it."""
 
+import os
 import shlex
 from collections.abc import Mapping
 from itertools import islice
@@ -21,6 +22,7 @@ def describe(view: View) -> Mapping[str, object]:
         "skill_file": skill.file,
         "expected": written and written.expected_output,
         "findings": _findings(view, written) if written else [],
+        "passable": [name for name in step["unfilled"] if name in os.environ] if step else [],
         "step": step,
         "attempt": attempt,
         "past": past,
