@@ -195,7 +195,6 @@ def test_a_full_disk(make_contract, solo_home, step):
         pytest.skip("cannot mount a small disk")
     root = make_contract("echo fine", f'test -z "$BIG" || {step}')
     script = f"""{mount}; "$0" run "$1" --env BIG=1 >/dev/null; echo $?
-        mount --options-source disable -o remount,size=64m none "$SOLO_HOME"
         "$0" run "$1" --env BIG= >/dev/null; echo $?"""
     result = subprocess.run([*namespace, script, SOLO, root], capture_output=True, text=True)
     assert "Traceback" not in result.stderr
