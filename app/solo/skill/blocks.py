@@ -12,7 +12,7 @@ _PROMPT = re.compile(r"^[ \t]*(?:\([\w.-]+\) )?(?:\w+@[\w.:~/-]+)?\$ +(?=\S)", r
 _RESULT = re.compile(
     r"(?:[-=]+>|→|(?:outputs?|returns?|results?|expected\b.*?|prints?|std(?:out|err)|输出)[:：])", re.I
 )
-_REMARK = re.compile(r"(?:important|note|warning|caution|tip|todo|注意)[:：]", re.I)
+_REMARK = r"(?i)(?:important|note|warning|caution|tip|todo|注意)[:：]"
 
 
 @dataclass(frozen=True)
@@ -40,7 +40,7 @@ def split_block(text: str) -> list[Chunk]:
             above = _comment_above(gap)
             labelled = _last_label_is_bad(above)
         bad = labels_bad(beside) or labelled
-        heads = above[0] if above and not _REMARK.match(above[0]) else None
+        heads = above[0] if above and not re.match(_REMARK, above[0]) else None
         title = (heads or beside) if gap or not chunks else (beside or heads)
         chunks.append(Chunk(text[start:end], row, title or None, bad, outputs.get(row)))
         row += text.count("\n", start, end)

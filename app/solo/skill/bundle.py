@@ -7,6 +7,7 @@ from collections import defaultdict
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
+from typing import NamedTuple
 
 from solo.skill.programs import base_name
 
@@ -16,20 +17,18 @@ _NAME = (
 )
 _FOLDER = rf"(?:{_NAME}|(?:本|当前)? ?(?:skill|技能) ?的?根?(?:目录|路径)|baseDir)"
 _START = r"(?<![\w./~$}>-])"
-_VARIABLE = re.compile(rf"\$\{{(?=\w*_|base){_FOLDER}\}}|\$(?=\w*_){_FOLDER}\b|(?<!\$)\{{baseDir\}}", re.I)
+_VARIABLE = rf"(?i)\$\{{(?=\w*_|base){_FOLDER}\}}|\$(?=\w*_){_FOLDER}\b|(?<!\$)\{{baseDir\}}"
 # On its own as an argument, such a placeholder is some other skill, for the reader to name.
-_PLACEHOLDER = re.compile(
-    rf"{_START}(?:\{{\{{ ?{_FOLDER} ?\}}\}}|[<{{\[]{_FOLDER}[>}}\]]|(?=[a-z]+_){_NAME}(?=/)"
-    r"|/?path/to/(?:this[/-]|the[/-])?skill(?![\w.-]))",
-    re.I,
+_PLACEHOLDER = (
+    rf"(?i){_START}(?:\{{\{{ ?{_FOLDER} ?\}}\}}|[<{{\[]{_FOLDER}[>}}\]]|(?=[a-z]+_){_NAME}(?=/)"
+    r"|/?path/to/(?:this[/-]|the[/-])?skill(?![\w.-]))"
 )
-_TAKES_FOLDER = re.compile(r"""(?:\b(?:cd|pushd|ls|prefix|project|directory)\s+|-C |\w=)["']?$""")
-_PLUGIN = re.compile(r"\$\{CLAUDE_PLUGIN_ROOT\}|\$CLAUDE_PLUGIN_ROOT\b")
+_TAKES_FOLDER = r"""(?:\b(?:cd|pushd|ls|prefix|project|directory)\s+|-C |\w=)["']?$"""
+_PLUGIN = r"\$\{CLAUDE_PLUGIN_ROOT\}|\$CLAUDE_PLUGIN_ROOT\b"
 _SEGMENT = r"(?:[\w.~-]|\$\w|\$\{[\w:/.$~-]{1,60}\}|<[\w -]{1,40}>|\{[\w-]{1,40}\}){0,60}+/"
 
 
-@dataclass(frozen=True)
-class Match:
+class Match(NamedTuple):
     path: str  # relative to the skill folder
     by_name: bool = False  # only the file's name matched
 
@@ -82,13 +81,13 @@ class Bundle:
                     found.append((match.start() - len(lead[0]), match.end(), None))
         if not re.search("skill|basedir|plugin|技能", text, re.I):
             return found
-        found += [(*match.span(), None) for match in _VARIABLE.finditer(text)]
-        for start, end in (match.span() for match in _PLACEHOLDER.finditer(text)):
-            if re.match(r"/[\w.]", text[end : end + 2]) or _TAKES_FOLDER.search(
-                text[max(start - 20, 0) : start]
+        found += [(*match.span(), None) for match in re.finditer(_VARIABLE, text)]
+        for start, end in (match.span() for match in re.finditer(_PLACEHOLDER, text)):
+            if re.match(r"/[\w.]", text[end : end + 2]) or re.search(
+                _TAKES_FOLDER, text[max(start - 20, 0) : start]
             ):
                 found.append((start, end, None))
-        for match in _PLUGIN.finditer(text):
+        for match in re.finditer(_PLUGIN, text):
             found.append((*match.span(), None if self.plugin == self.root.resolve() else self.plugin))
         return found
 
@@ -127,7 +126,7 @@ class Bundle:
 
     def _is_foreign(self, word: str) -> bool:
         """Whether the word leads into another skill, or to a file of the plugin's own."""
-        if plugin := _PLUGIN.match(word):
+        if plugin := re.match(_PLUGIN, word):
             return os.path.isfile(f"{self.plugin}{word[plugin.end() :]}")
         other = re.search(r"(?:skills|^\.\.)/([\w.-]+)/", word)
         if not other or other[1] in (self.name, self.root.name, ".."):

@@ -19,7 +19,7 @@ MAX_RETRIES = 100
 
 _STEP_FIELDS = ("command", "working_dir", "timeout", "name", "on_failure")
 _CHECK_FIELDS = ("command", "expected_exit_code", "name", "timeout")
-_FIELD_LINE = re.compile(r"\s*(?:-\s+)?(?:command|working_dir|timeout|on_failure|expected_exit_code)\s*:")
+_FIELD_LINE = r"\s*(?:-\s+)?(?:command|working_dir|timeout|on_failure|expected_exit_code)\s*:"
 
 
 @dataclass(frozen=True)
@@ -79,7 +79,7 @@ def _read_lists(section: Section, keys: tuple[str, ...], faults: Faults) -> list
     spans = [_span(section.lines, key) for key in keys]
     lists = [_read_list(section, key, span, faults) for key, span in zip(keys, spans, strict=True)]
     for index, line in enumerate(section.lines):
-        if _FIELD_LINE.match(line) and not any(index in span for span in spans) and None not in lists:
+        if re.match(_FIELD_LINE, line) and not any(index in span for span in spans) and None not in lists:
             names = " or ".join(f"`{key}:`" for key in keys)
             hint = f"indent it under {names}, with no prose in between"
             faults.refuse("stray-step", section.line + 1 + index, f"this line is not part of {names}", hint)

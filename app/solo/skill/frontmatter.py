@@ -11,11 +11,11 @@ _OPENING = re.compile(r"\s*^(---)[ \t]*\n", re.M)
 _CLOSING = re.compile(r"^---[ \t]*$\n?", re.M)
 # A fence, or a heading with prose below it: a --- after either is a rule in the body.
 _BODY = re.compile(r"^```|^\n#+ .*\n+(?![\w\"'.-]+ ?:)[^\s#-]", re.M)
-_KEY = re.compile(r"""["']?([\w][\w.-]*)["']?[ \t]*:(?:[ \t]+|$)""")
-_TIGHT_KEY = re.compile(r"(name|description)(?::|：)")  # no space after the colon, or a full-width one
+_KEY = r"""["']?([\w][\w.-]*)["']?[ \t]*:(?:[ \t]+|$)"""
+_TIGHT_KEY = r"(name|description)(?::|：)"  # no space after the colon, or a full-width one
 _COMMENT = re.compile(r"[ \t]#")
 # Plain text with `: ` in it, or `[a] [b]`.
-_HOSTS_FORGIVE = re.compile(r"""\[[^\]]*\]\s+\S|[^"'>|@`%*&!{\[].*:(?:\s|$)""")
+_HOSTS_FORGIVE = r"""\[[^\]]*\]\s+\S|[^"'>|@`%*&!{\[].*:(?:\s|$)"""
 _PROSE_FIELDS = ("description", "when_to_use", "when_not_to_use")
 
 
@@ -78,7 +78,7 @@ def _entries(source: str, first_line: int) -> list[tuple[int, list[str]]]:
     """Cuts the source at each top-level key."""
     entries: list[tuple[int, list[str]]] = []
     for number, line in enumerate(source.split("\n"), first_line):
-        if _KEY.match(line) or _TIGHT_KEY.match(line):
+        if re.match(_KEY, line) or re.match(_TIGHT_KEY, line):
             entries.append((number, [line]))
         elif entries:
             entries[-1][1].append(line)
@@ -86,7 +86,7 @@ def _entries(source: str, first_line: int) -> list[tuple[int, list[str]]]:
 
 
 def _recover(front: Frontmatter, lines: list[str], line: int) -> None:
-    match = _KEY.match(lines[0]) or _TIGHT_KEY.match(lines[0])
+    match = re.match(_KEY, lines[0]) or re.match(_TIGHT_KEY, lines[0])
     assert match
     key = match[1]
     if key in front.fields:
@@ -116,7 +116,7 @@ def _explain(front: Frontmatter, key: str, head: str, lines: list[str], error: Y
     elif loose:
         fault = YamlError(f"this line continues `{key}` but is not indented", loose)
         _report_invalid(front, fault, "indent it by two spaces")
-    elif head[:1] == text[:1] and _KEY.match(lines[0]) and _HOSTS_FORGIVE.match(text):
+    elif head[:1] == text[:1] and re.match(_KEY, lines[0]) and re.match(_HOSTS_FORGIVE, text):
         message = f"`{key}` needs quotes to be valid YAML: {error.message}"
         front.report("unquoted-value", error.line, message, f"write {_quoted(key, text)}", "warning")
     elif head or key in _PROSE_FIELDS:

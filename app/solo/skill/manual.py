@@ -69,11 +69,11 @@ _INERT = re.compile(
     r"|git (?:stash|commit|add|log|diff|show|grep|checkout|switch|branch|tag) "
     r"|(?!sudo|npx|uvx|bunx|pipx)(?:\S+ ){1,4}--help $|\S+ --version $"
 )
-_OUTSIDE = re.compile(r"~|\$\{?HOME\b|\.\.(?:/|$)|/(?!(?:var/|private/)?tmp/[^*]|dev/)")
+_OUTSIDE = r"~|\$\{?HOME\b|\.\.(?:/|$)|/(?!(?:var/|private/)?tmp/[^*]|dev/)"
 
 
 def is_outside(path: str) -> bool:
-    return bool(_OUTSIDE.match(path))
+    return bool(re.match(_OUTSIDE, path))
 
 
 def manual_reason(commands: Sequence[Sequence[str]]) -> str | None:

@@ -13,8 +13,8 @@ from solo.skill.model import Code
 
 MAX_NESTING = 64
 
-_SPAN = re.compile(r"(?<![`\\])(`{1,3})(?!`)((?:[^`]++|(?!\1(?!`))`++){1,50}?)\1(?!`)")
-_LINK = re.compile(r"\]\(\s*(?:<([^<>\n]{1,500})>|((?:[^\s()]|\([^\s()]{0,200}\)){1,500}))")
+_SPAN = r"(?<![`\\])(`{1,3})(?!`)((?:[^`]++|(?!\1(?!`))`++){1,50}?)\1(?!`)"
+_LINK = r"\]\(\s*(?:<([^<>\n]{1,500})>|((?:[^\s()]|\([^\s()]{0,200}\)){1,500}))"
 _BAD_LABEL = re.compile(
     r"[❌✗✘🚫⛔]|^\W*(?:example\W+)?(?:"
     r"(?:bad|wrong|incorrect|broken|unsafe|anti-?patterns?|don['’]?ts?|do not|never|avoid|not this)"
@@ -28,8 +28,8 @@ _FORBIDS = re.compile(
     r"|(?:不要|禁止|切勿|不得|严禁)(?:直接)?(?:运行|执行|使用|用|这样\w*)?)[\s*:：]*$",
     re.I,
 )
-_DESCRIPTION = re.compile(r"(?:[\s(（)）/]*(?:description|(?:功能|技能)?描述))+[)）]?", re.I)
-_GOOD_LABEL = re.compile(r"[✅✓✔]|\b(?:instead|good|correct|right)\b|正确", re.I)
+_DESCRIPTION = r"(?i)(?:[\s(（)）/]*(?:description|(?:功能|技能)?描述))+[)）]?"
+_GOOD_LABEL = r"(?i)[✅✓✔]|\b(?:instead|good|correct|right)\b|正确"
 
 
 def _html_comment(state: StateBlock, start: int, end: int, silent: bool) -> bool:
@@ -66,7 +66,9 @@ def title_and_description(tokens: Sequence[Token]) -> tuple[str | None, str | No
     blocks = [(token.tag, plain(text.content)) for token, text in pairwise(tokens) if text.type == "inline"]
     title = next((text for tag, text in blocks if tag == "h1"), None)
     below = (
-        text for (_, above), (tag, text) in pairwise(blocks) if tag == "p" and _DESCRIPTION.fullmatch(above)
+        text
+        for (_, above), (tag, text) in pairwise(blocks)
+        if tag == "p" and re.fullmatch(_DESCRIPTION, above)
     )
     return title, next(below, None)
 
@@ -79,7 +81,7 @@ def labels_bad(label: str) -> bool:
 
 
 def labels_good(label: str) -> bool:
-    return bool(_GOOD_LABEL.search(label))
+    return bool(re.search(_GOOD_LABEL, label))
 
 
 def find_code(tokens: Sequence[Token]) -> Iterator[Code]:
@@ -105,7 +107,7 @@ def find_code(tokens: Sequence[Token]) -> Iterator[Code]:
 
 def _spans(text: str, line: int, heading: str, numbered: bool) -> Iterator[Code]:
     done = 0
-    for match in _SPAN.finditer(text):
+    for match in re.finditer(_SPAN, text):
         line += text.count("\n", done, match.start())
         done = match.start()
         lead = text[max(done - 200, 0) : done]
@@ -121,6 +123,6 @@ def _spans(text: str, line: int, heading: str, numbered: bool) -> Iterator[Code]
 def find_links(tokens: Sequence[Token]) -> Iterator[tuple[str, int]]:
     for token in tokens:
         if token.type == "inline" and token.map and "](" in token.content:
-            prose = _SPAN.sub(lambda match: "\n" * match[0].count("\n"), token.content)
+            prose = re.sub(_SPAN, lambda match: "\n" * match[0].count("\n"), token.content)
             for line, text in enumerate(prose.split("\n"), token.map[0] + 1):
-                yield from ((match[1] or match[2], line) for match in _LINK.finditer(text))
+                yield from ((match[1] or match[2], line) for match in re.finditer(_LINK, text))

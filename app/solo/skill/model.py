@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Literal
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
 if TYPE_CHECKING:
     from solo.skill.template import Template
@@ -38,8 +38,7 @@ class Input:
     limits: tuple[tuple[str, Any], ...] = ()
 
 
-@dataclass(frozen=True)
-class Code:
+class Code(NamedTuple):
     """A code block or an inline code span of the body."""
 
     text: str
@@ -51,8 +50,7 @@ class Code:
     bad: bool = False  # it is labelled as what not to do
 
 
-@dataclass(frozen=True)
-class Call:
+class Call(NamedTuple):
     """One simple command of a step, wherever it stands: in a pipeline, a loop or a substitution."""
 
     argv: tuple[str, ...]  # without quotes, redirections and leading assignments; placeholders as written

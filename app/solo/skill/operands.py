@@ -32,18 +32,16 @@ _OUTPUT_FLAG = re.compile(
 _INPUT_FLAG = re.compile(
     r"-[if]|--?(?:[\w-]+-)?(?:in|input|file|source|src|from|config|data|schema|template)"
 )
-_TEXT_FLAG = re.compile(r"--?(?:i?name|i?path|title|message|m|exclude|include|ignore|glob|pattern|filter)")
-_OUTPUT_NAME = re.compile(r"(?:^|[/_.-])(?:out|outputs?|outfile)(?:$|[/_.\d-])", re.I)
+_TEXT_FLAG = r"--?(?:i?name|i?path|title|message|m|exclude|include|ignore|glob|pattern|filter)"
+_OUTPUT_NAME = r"(?i)(?:^|[/_.-])(?:out|outputs?|outfile)(?:$|[/_.\d-])"
 _NO_FILES = re.compile(r"echo|printf|test|\[|rm|rmdir|which|command|type|basename|dirname|git|export|mktemp")
 _WRITES_ALL = re.compile(r"mkdir|touch|tee")
 _WRITES_LAST = re.compile(r"cp|mv|ln|rsync|ffmpeg|convert|magick|sox|pdftotext|pdftoppm|qpdf|pdfunite|venv")
 _READS_ALL = re.compile(r"cat|head|tail|wc|sort|cd|source|\.|cp|mv|diff|unzip|chmod")
 _PATTERN_FIRST = re.compile(r"[ef]?grep|rg|sed|[gm]?awk|jq|yq|chmod")
 _CREATES = re.compile(r"(?:init|new|create|scaffold|save|screenshot|snapshot|dump|download)(?![a-z])")
-_FILLS_A_FOLDER = re.compile(r"unzip|generat|scaffold|init|create")
-_ONLY_READS = re.compile(
-    r"valid|check|compar|diff|verif|lint|analy|schema|config|test|eval|scor|audit|review"
-)
+_FILLS_A_FOLDER = r"unzip|generat|scaffold|init|create"
+_ONLY_READS = r"valid|check|compar|diff|verif|lint|analy|schema|config|test|eval|scor|audit|review"
 
 
 def _is_file(word: str, bundled: bool) -> bool:
@@ -77,15 +75,19 @@ def operands(argv: Sequence[str], bundled: bool) -> Iterator[tuple[int, str, Rol
         if _PATTERN_FIRST.fullmatch(name) or _READS_ALL.fullmatch(name) or _WRITES_ALL.fullmatch(name):
             if value == word and not value.isdigit():
                 positional.append(index)
-        elif _OUTPUT_FLAG.fullmatch(flag) or (flag in ("-d", "--dir") and _FILLS_A_FOLDER.search(name)):
+        elif _OUTPUT_FLAG.fullmatch(flag) or (flag in ("-d", "--dir") and re.search(_FILLS_A_FOLDER, name)):
             yield index, value, "output"
-        elif _GLOB.match(word) and not _TEXT_FLAG.fullmatch(flag):
+        elif _GLOB.match(word) and not re.fullmatch(_TEXT_FLAG, flag):
             yield index, word, "maybe"
         elif not flag.startswith("-") or _WRITES_LAST.fullmatch(name) or name in ("tar", "zip"):
             positional.append(index)
         elif _is_value_a_file(flag, value, bundled):
             is_input = _INPUT_FLAG.fullmatch(flag)
-            yield index, value, "input" if is_input else "output" if _OUTPUT_NAME.search(value) else "maybe"
+            yield (
+                index,
+                value,
+                "input" if is_input else "output" if re.search(_OUTPUT_NAME, value) else "maybe",
+            )
     positional = positional[1:] if _PATTERN_FIRST.fullmatch(name) else positional
     yield from _positional(argv, start, positional, [n for n in positional if _is_file(argv[n], bundled)])
 
@@ -93,7 +95,7 @@ def operands(argv: Sequence[str], bundled: bool) -> Iterator[tuple[int, str, Rol
 def _is_value_a_file(flag: str, value: str, bundled: bool) -> bool:
     if _INPUT_FLAG.fullmatch(flag):
         return _is_file(value, bundled and "." in value)
-    return " " not in value and _is_file(value, False) and not _TEXT_FLAG.fullmatch(flag)
+    return " " not in value and _is_file(value, False) and not re.fullmatch(_TEXT_FLAG, flag)
 
 
 def _positional(
@@ -104,7 +106,7 @@ def _positional(
     reads = _READS_ALL.fullmatch(name) or _PATTERN_FIRST.fullmatch(name)
     for index in indexes:
         word = argv[index]
-        if index in written or (index in named and not reads and _OUTPUT_NAME.search(word)):
+        if index in written or (index in named and not reads and re.search(_OUTPUT_NAME, word)):
             yield index, word, "output"
         elif (
             index in named
@@ -139,4 +141,4 @@ def _written(argv: Sequence[str], start: int, indexes: list[int], files: list[in
     converts = programs.extension(source) != programs.extension(last) or re.search(
         "conver|clean|resize", name
     )
-    return files[-1:] if converts and not _ONLY_READS.search(f"{name} {first} {last}") else []
+    return files[-1:] if converts and not re.search(_ONLY_READS, f"{name} {first} {last}") else []

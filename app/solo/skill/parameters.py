@@ -31,8 +31,8 @@ _TYPES = {
     "array": r"(?:array|list|数组|列表).*|\w+\[\]",
     "object": r"object|dict|json|对象",
 }
-_YES = re.compile(r"yes|y|true|required|是|必[填需须选]|[✓✔✅]\W*", re.I)
-_NO = re.compile(r"(?:no|n|false|optional|否|可选|选填|非必填)\b.*|[-—✗❌]?", re.I)
+_YES = r"(?i)yes|y|true|required|是|必[填需须选]|[✓✔✅]\W*"
+_NO = r"(?i)(?:no|n|false|optional|否|可选|选填|非必填)\b.*|[-—✗❌]?"
 
 
 @dataclass(frozen=True)
@@ -117,11 +117,11 @@ def _parameter(row: dict[str, str], line: int) -> tuple[Parameter, list[str]]:
     head = re.split(r"\s*[(（]", written)[0]
     type = next((type for type, pattern in _TYPES.items() if re.fullmatch(pattern, head)), None)
     faults = [] if type else [f"the type of `{name}` is unknown ({written}), so it is taken as text"]
-    if not (_YES.fullmatch(required) or _NO.fullmatch(required)):
+    if not (re.fullmatch(_YES, required) or re.fullmatch(_NO, required)):
         faults.append(f"whether `{name}` is required must be yes or no, so `{required}` is taken as no")
     kinds: dict[str | None, Any] = {"integer": "integer", "number": "number", "boolean": "switch"}
     kind = kinds.get(type, "file" if head in ("file", "文件") else "text")
-    input = Input(name, kind, bool(_YES.fullmatch(required)), description=plain(description))
+    input = Input(name, kind, bool(re.fullmatch(_YES, required)), description=plain(description))
     if type not in ("array", "object", "boolean"):
         input = with_rules(input, f"{description}; {row['type']}", head in ("date", "日期"))
     default = stated_default(description, row.get("default", ""), kind == "switch")

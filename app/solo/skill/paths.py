@@ -22,9 +22,7 @@ _TEMP = re.compile(r"(?<![\w./~$}>)-])(?<!\w:)(?:/private|/var)?/tmp(?![\w.-])")
 _REST = re.compile(r"(?:/[\w.@+/-]{0,300})?")
 _SET_BY_SOLO = re.compile(r"\$\{?(?:(?:CLAUDE_)?SKILL_DIR|TRAESKILL_ROOT)\b")
 # Every project has these, so the skill's own copy is not what a command means.
-_COMMON_NAME = re.compile(
-    r"(?:readme|skill|license|package|config|settings|requirements|index|main|\.env).*", re.I
-)
+_COMMON_NAME = r"(?i)(?:readme|skill|license|package|config|settings|requirements|index|main|\.env).*"
 
 
 @dataclass
@@ -166,7 +164,7 @@ class Paths:
             yield from self._file_edits(start, word.end, text, certain=False)
 
     def _shipped_elsewhere(self, path: str, here: str) -> Match | None:
-        if here in self.outputs or here in self.made or _COMMON_NAME.fullmatch(programs.base_name(path)):
+        if here in self.outputs or here in self.made or re.fullmatch(_COMMON_NAME, programs.base_name(path)):
             return None
         match = self.bundle.find(path)
         return match if match and (not match.by_name or "/" not in path) else None

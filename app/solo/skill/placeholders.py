@@ -5,7 +5,7 @@ rest is parsed, `is_placeholder` rules out those that are jq, awk, HTML or other
 """
 
 import re
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from solo.skill.model import Input
 
@@ -37,20 +37,20 @@ _CANDIDATE = re.compile(
 _OPTIONAL = re.compile(
     r"(?<=[ \t])\[(?![\s\[])(?:[^\[\]\n]|\[[^\[\]\n]{1,100}\]){1,200}(?<!\s)\](?:\.\.\.)?(?![^\s;|)])"
 )
-_ALTERNATIVES = re.compile(r"(?<![^\s=])[\w.-]{1,30}(?:\|[\w.-]{1,30}){1,30}(?![^\s\]])")
-_NAMES_A_VALUE = re.compile(
+_ALTERNATIVES = r"(?<![^\s=])[\w.-]{1,30}(?:\|[\w.-]{1,30}){1,30}(?![^\s\]])"
+_NAMES_A_VALUE = (
     r"(?:\w+_)?(?:ID|NAME|FILE|FILENAME|PATH|URL|DIR|KEY|TOKEN|NUMBER|QUERY|SLUG|TEXT|PROMPT|REPO|BRANCH|INPUT"
     r"|OUTPUT|SHA|PROJECT|TITLE|BODY|BASE)S?(?:_\w+)?"
 )
-_CODE = re.compile(r"\w\(|=>|^\s*(?:import|from|const|let|def) |\\\w+\{", re.M)
-_MARKUP = re.compile(r"</\w|/>|<!\w|<\?xml")
-_TAGS = re.compile(r"/.*|br|hr|p|b|i|a|h[1-6]|div|span|li|ul|tr|td|html|head|img|svg|.*=.*|\S+@\S+")
-_TAGS_OR_NAMES = re.compile(r"title|body|script|style|table|form|link|meta|input")
+_CODE = r"(?m)\w\(|=>|^\s*(?:import|from|const|let|def) |\\\w+\{"
+_MARKUP = r"</\w|/>|<!\w|<\?xml"
+_TAGS = r"/.*|br|hr|p|b|i|a|h[1-6]|div|span|li|ul|tr|td|html|head|img|svg|.*=.*|\S+@\S+"
+_TAGS_OR_NAMES = r"title|body|script|style|table|form|link|meta|input"
 # Their quoted arguments are programs or patterns, in which braces and tags mean something else.
 _LANGUAGES = re.compile(r"jq|yq|[gm]?awk|sed|[ef]?grep|rg|perl|xargs|parallel|fd|tr")
-_TAKES_NAMES = re.compile(r"echo|printf|printenv|unset|read|env|[ef]?grep|rg|which|type|getconf|cat|ls")
-_TAKES_FORMATS = re.compile(r"mktemp|date|echo|printf|[ef]?grep|rg|sed")
-_TEMPLATE_FLAG = re.compile(r"--?(?:[\w-]*template|format|pretty|jq|q|w|c|e|pattern|regex)")
+_TAKES_NAMES = r"echo|printf|printenv|unset|read|env|[ef]?grep|rg|which|type|getconf|cat|ls"
+_TAKES_FORMATS = r"mktemp|date|echo|printf|[ef]?grep|rg|sed"
+_TEMPLATE_FLAG = r"--?(?:[\w-]*template|format|pretty|jq|q|w|c|e|pattern|regex)"
 _FILTERS = re.compile(
     r"grep|head|tail|wc|sort|uniq|jq|cat|less|tee|sed|awk|cut|tr|xargs|(?:ba)?sh|base64|python3?"
 )
@@ -59,16 +59,14 @@ _FILE_NAME = re.compile(
 )
 
 
-@dataclass(frozen=True)
-class Hole:
+class Hole(NamedTuple):
     start: int
     end: int
     form: str  # the name of its pattern in _FORMS, or "alternatives"
     name: str
 
 
-@dataclass(frozen=True)
-class Place:
+class Place(NamedTuple):
     """Where a candidate turned out to stand."""
 
     quoted: str | None  # the whole text of the quotes or the heredoc around it
@@ -84,7 +82,7 @@ def candidates(text: str) -> list[Hole]:
         for match in _CANDIDATE.finditer(text)
     ]
     if "|" in text:
-        for match in _ALTERNATIVES.finditer(mask(text, holes, [])):
+        for match in re.finditer(_ALTERNATIVES, mask(text, holes, [])):
             after_flag = re.search(r"[\s\[]--?[\w-]+[ =]$", text[max(match.start() - 40, 0) : match.start()])
             words = match[0].split("|")
             is_free = text[match.start() : match.end()] == match[0]
@@ -122,7 +120,7 @@ def is_placeholder(hole: Hole, place: Place) -> bool:
         return _names_a_value(name, place)
     if hole.form == "filler":
         return (
-            not _TAKES_FORMATS.fullmatch(place.program)
+            not re.fullmatch(_TAKES_FORMATS, place.program)
             and not re.search("format|pattern", place.previous)
             and (quoted is None or " " not in quoted)
         )
@@ -142,28 +140,32 @@ def is_placeholder(hole: Hole, place: Place) -> bool:
     in_path = place.before.endswith("/") and "/" in place.word[place.word.find("}") :]
     if is_program and not in_path:
         return quoted.startswith('"') and place.program not in ("jq", "yq", "awk")
-    return (whole or not _TEMPLATE_FLAG.fullmatch(place.previous)) and not _CODE.search(quoted)
+    return (whole or not re.fullmatch(_TEMPLATE_FLAG, place.previous)) and not re.search(_CODE, quoted)
 
 
 def _names_a_value(name: str, place: Place) -> bool:
     """Whether a word in capitals is as in `--id USER_ID` or `--space SPACE`, and not a constant."""
-    if place.word.rpartition("=")[2] != name or _TAKES_NAMES.fullmatch(place.program) or not place.previous:
+    if (
+        place.word.rpartition("=")[2] != name
+        or re.fullmatch(_TAKES_NAMES, place.program)
+        or not place.previous
+    ):
         return False
     if re.fullmatch(r"-e|--env[\w-]*|--[\w-]+-(?:env|var)|set", place.previous):
         return False
     if name in ("N", "X", "Y"):
         return place.previous.startswith("--") and "axis" not in place.previous
-    return bool(_NAMES_A_VALUE.fullmatch(name)) or place.previous.upper().replace("-", "_") == f"__{name}"
+    return bool(re.fullmatch(_NAMES_A_VALUE, name)) or place.previous.upper().replace("-", "_") == f"__{name}"
 
 
 def _is_markup(name: str, quoted: str, place: Place, is_program: bool, whole: bool) -> bool:
     """Whether `<name>` in quotes is a tag, an address, a type argument or the name of a regex group."""
     return bool(
-        (place.before[-1:].isalnum() and _CODE.search(quoted))
-        or (_TAGS.fullmatch(name) and not (whole and not is_program and len(name) == 1))
+        (place.before[-1:].isalnum() and re.search(_CODE, quoted))
+        or (re.fullmatch(_TAGS, name) and not (whole and not is_program and len(name) == 1))
         or f"</{name}>" in quoted
-        or (_MARKUP.search(quoted) and name.isalpha() and not place.before.endswith((">", '"')))
-        or ((is_program or _MARKUP.search(quoted)) and _TAGS_OR_NAMES.fullmatch(name))
+        or (re.search(_MARKUP, quoted) and name.isalpha() and not place.before.endswith((">", '"')))
+        or ((is_program or re.search(_MARKUP, quoted)) and re.fullmatch(_TAGS_OR_NAMES, name))
         or place.before.endswith(("?", "?P", "\\"))
     )
 

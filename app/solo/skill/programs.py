@@ -33,9 +33,7 @@ COMMON = re.compile(
 _WRAPPERS = {"sudo", "env", "time", "nohup", "exec", "timeout", "nice", "xargs", "watch", "command", "setsid"}
 _WRAPPERS |= {"xvfb-run", "caffeinate", "stdbuf", "npx", "bunx", "uvx"}
 _RUNNERS = {"uv", "poetry", "pipenv", "pdm", "conda", "pipx", "hatch", "pixi"}
-_TAKES_VALUE = re.compile(
-    r"--(?:with[\w-]*|python|project|directory|from|env-file|extra|name|require|import)|-[nIPWXp]"
-)
+_TAKES_VALUE = r"--(?:with[\w-]*|python|project|directory|from|env-file|extra|name|require|import)|-[nIPWXp]"
 
 
 def base_name(word: str) -> str:
@@ -101,5 +99,5 @@ def inline_program(argv: Sequence[str]) -> int | None:
 
 def _skip_options(argv: Sequence[str], index: int) -> int:
     while index < len(argv) and argv[index].startswith("-"):
-        index += 2 if _TAKES_VALUE.fullmatch(argv[index]) else 1
+        index += 2 if re.fullmatch(_TAKES_VALUE, argv[index]) else 1
     return index

@@ -11,7 +11,7 @@ from solo.skill.shell import parse
 
 _SHELL = {"bash", "sh", "shell", "zsh", "console", "shell-session", "shellscript"}
 _UNTAGGED = {"", "text", "txt", "plaintext"}
-_NOT_A_COMMAND = re.compile(
+_NOT_A_COMMAND = (
     r"/[\w:-]+(?:\s|$)"  # a slash command
     r"|[A-Z][A-Za-z]*(?:[:,']|\s|$)|[^\x00-\x7f]|\w+: |\(.*\) [^\s|&>;]"  # prose
     r"""|"\w[^"$/]*"[\s\[]"""  # a search query
@@ -20,20 +20,15 @@ _NOT_A_COMMAND = re.compile(
     r"|from \S+ import |import [\w.]+(?: as \w+)?$|[\w.]+(?: = |\([^)])"  # another language
 )
 _EXPLAINS = re.compile(r"""[^#"']*\s[→←⇒]\s""")
-_OUTPUT_LABEL = re.compile(
-    r"(?:^\W*(?:(?:expected|example|sample) )?(?:output|result)s?|\b(?:prints|outputs|should see)"
-    r"|输出(?:示例|结果)?)\W*$",
-    re.I,
+_OUTPUT_LABEL = (
+    r"(?i)(?:^\W*(?:(?:expected|example|sample) )?(?:output|result)s?|\b(?:prints|outputs|should see)"
+    r"|输出(?:示例|结果)?)\W*$"
 )
-_JUST_TOLD = re.compile(
-    r"(?:\b(?:(?:re-?)?run|execute)(?: the)?(?: script)?|(?:运行|执行)(?:脚本|命令)?)\W*$", re.I
-)
-_TOLD = re.compile(
-    r"(?:\b(?:(?:re-?)?run|running|execute|invoke)\b(?:\W+\w+){0,4}|(?:运行|执行)\w{0,4})\W*$", re.I
-)
-_OFFERS = re.compile(r"(?:^|[:：→—]|\b(?:with|using|use|via|then|check|capture|review)|用|通过)[\s*]*$", re.I)
+_JUST_TOLD = r"(?i)(?:\b(?:(?:re-?)?run|execute)(?: the)?(?: script)?|(?:运行|执行)(?:脚本|命令)?)\W*$"
+_TOLD = r"(?i)(?:\b(?:(?:re-?)?run|running|execute|invoke)\b(?:\W+\w+){0,4}|(?:运行|执行)\w{0,4})\W*$"
+_OFFERS = r"(?i)(?:^|[:：→—]|\b(?:with|using|use|via|then|check|capture|review)|用|通过)[\s*]*$"
 # In a flow chart or a help text, what stands before the command.
-_LABEL = re.compile(r"^(?:[\W\d]+|.{0,60}?[:：→]\s*)(?=(?:python3?|node|bash|uv run) )")
+_LABEL = r"^(?:[\W\d]+|.{0,60}?[:：→]\s*)(?=(?:python3?|node|bash|uv run) )"
 
 
 def commands_in(code: Code, bundle: Bundle) -> list[Chunk]:
@@ -49,14 +44,14 @@ def commands_in(code: Code, bundle: Bundle) -> list[Chunk]:
 
 
 def is_output(code: Code) -> bool:
-    return code.language is not None and len(code.lead) < 60 and bool(_OUTPUT_LABEL.search(code.lead))
+    return code.language is not None and len(code.lead) < 60 and bool(re.search(_OUTPUT_LABEL, code.lead))
 
 
 def _is_command(text: str, bundle: Bundle) -> bool:
     first = text.partition("\n")[0][:500]
     if _EXPLAINS.match(first):
         return False
-    if _starts_as_command(first, bundle) or not _NOT_A_COMMAND.match(first):
+    if _starts_as_command(first, bundle) or not re.match(_NOT_A_COMMAND, first):
         return True
     shell = parse(text)
     return shell.stateful and shell.error is None
@@ -70,7 +65,7 @@ def _starts_as_command(text: str, bundle: Bundle) -> bool:
 
 def _untagged(code: Code, bundle: Bundle) -> list[Chunk]:
     written = [line.strip().removeprefix("$ ") for line in code.text.split("\n")]
-    lines = [line if line.startswith("#") else _LABEL.sub("", line) for line in written]
+    lines = [line if line.startswith("#") else re.sub(_LABEL, "", line) for line in written]
     meant = [row for row, line in enumerate(lines) if _is_meant(line.rstrip("\\ "), code, bundle)]
     if not meant:
         return []
@@ -100,7 +95,7 @@ def _is_meant(text: str, code: Code, bundle: Bundle) -> bool:
     if not text or text.startswith("#") or not (code.numbered or _names_a_file(text, bundle)):
         return False
     lead = code.lead[-60:]
-    just_told = bool(_JUST_TOLD.search(lead)) and not code.bad
+    just_told = bool(re.search(_JUST_TOLD, lead)) and not code.bad
     if " " not in text and not (just_told or (code.language is not None and text.startswith("./"))):
         return False
     if _names_a_file(text, bundle) and _invokes_script(text, bundle):
@@ -118,7 +113,9 @@ def _is_meant(text: str, code: Code, bundle: Bundle) -> bool:
     if first in ("curl", "chmod", "tail", "grep", "sed") and len(rest) < 2:
         return False
     return (
-        bool(_TOLD.search(lead) or _OFFERS.search(lead)) if rest else first in ("make", "pytest", "ls", "pwd")
+        bool(re.search(_TOLD, lead) or re.search(_OFFERS, lead))
+        if rest
+        else first in ("make", "pytest", "ls", "pwd")
     )
 
 

@@ -4,7 +4,7 @@ import re
 from bisect import bisect_left, bisect_right
 from dataclasses import dataclass, field
 from functools import cache, cached_property, lru_cache
-from typing import Literal
+from typing import Literal, NamedTuple
 
 import tree_sitter_bash
 from tree_sitter import Language, Node, Parser
@@ -34,8 +34,7 @@ class Word:
     text: str  # without its quotes
 
 
-@dataclass(frozen=True)
-class Region:
+class Region(NamedTuple):
     """What holds from an offset up to the next region."""
 
     quoting: Quoting = "bare"

@@ -11,15 +11,15 @@ from solo.skill.shell import Shell
 from solo.skill.template import Edit, Guard, Part, Slot, Switch, Template, Variable
 
 # Set by the shell, by the system or by solo.
-_PROVIDED = re.compile(
+_PROVIDED = (
     r"_|0|HOME|PATH|PWD|OLDPWD|USER|LOGNAME|E?UID|PPID|SHELL|RANDOM|SECONDS|LINENO|IFS|REPLY|OPTARG|OPTIND|OSTYPE"
     r"|HOSTNAME|PIPESTATUS|FUNCNAME|BASH\w*|TMPDIR|LANG|TERM|PYTHONPATH|LD_LIBRARY_PATH|TRAESKILL_\w+"
 )
-_HAS_DEFAULT = re.compile(r"\$\{\w+:?[-=+]")
+_HAS_DEFAULT = r"\$\{\w+:?[-=+]"
 _ARITHMETIC = re.compile(r"\(\([^\n]{0,200}$|\$\[[^\]]*$|\$\{\w+(?:\[|:(?![-=+?]))[^}]*$|\blet [^;\n]*$")
 _COMPARISON = re.compile(r"\[\[.* -(?:eq|ne|[lg][te]|v) ")
 _PIPED_TO_SHELL = re.compile(r"""["']\s*\| *(?:ba|z)?sh *$""")
-_MANY = re.compile(r"\.\.\.|…|(?:\w+ )?(?:options?|opts|flags|args|arguments|选项|参数)(?: ?\.\.\.)?", re.I)
+_MANY = r"(?i)\.\.\.|…|(?:\w+ )?(?:options?|opts|flags|args|arguments|选项|参数)(?: ?\.\.\.)?"
 
 
 def placeholder_edits(shell: Shell) -> Iterator[Edit]:
@@ -30,7 +30,7 @@ def placeholder_edits(shell: Shell) -> Iterator[Edit]:
 def variable_edits(shell: Shell, earlier: Mapping[str, Template]) -> Iterator[Edit]:
     # A command that tests whether a variable is set means to run without it too.
     tested = set(re.findall(r"-[zn] +\"?\$\{?(\w+)", shell.text))
-    tested |= {name for name, word in shell.expansions if _HAS_DEFAULT.match(word.text)}
+    tested |= {name for name, word in shell.expansions if re.match(_HAS_DEFAULT, word.text)}
     sourced = min(
         (words[0].start for words in shell.commands if words[0].text in ("source", ".")), default=None
     )
@@ -39,7 +39,7 @@ def variable_edits(shell: Shell, earlier: Mapping[str, Template]) -> Iterator[Ed
         is_set = shell.bound.get(name, len(shell.text)) <= word.start or (
             name in shell.bound and region.function
         )
-        if is_set or _PROVIDED.fullmatch(name) or region.quoting == "verbatim":
+        if is_set or re.fullmatch(_PROVIDED, name) or region.quoting == "verbatim":
             continue
         if name.isdigit():
             if not region.function and word.text in (f"${name}", f"${{{name}}}"):
@@ -61,13 +61,13 @@ def optional_part(shell: Shell, start: int, end: int, parts: tuple[Part, ...]) -
     text = shell.text[start:end]
     name = text[1 : text.rindex("]")]
     slots = [part for part in parts if isinstance(part, Slot)]
-    if len(slots) == 1 and slots[0].text == name and not _MANY.fullmatch(name):
+    if len(slots) == 1 and slots[0].text == name and not re.fullmatch(_MANY, name):
         return replace(slots[0], text=text, input=replace(slots[0].input, required=False))
     as_choice = as_input(name, required=False)
-    if as_choice.kind == "choice" or (not name.startswith("-") and (not slots or _MANY.fullmatch(name))):
+    if as_choice.kind == "choice" or (not name.startswith("-") and (not slots or re.fullmatch(_MANY, name))):
         # A name in brackets is a value, and one in capitals after a flag is that flag's value.
         after_flag = re.search(r"\s--?[\w-]+ +$", shell.text[max(start - 40, 0) : start])
-        many = bool(_MANY.fullmatch(name))
+        many = bool(re.fullmatch(_MANY, name))
         required = bool(after_flag) and not many and name.isupper()
         return replace(slot_at(shell, start, end, replace(as_choice, required=required)), many=many)
     # In `[--a | --b VALUE]` the bar is not a pipe; the switch gives the first alternative.

@@ -1,7 +1,7 @@
 """A command cut into the parts that are settled only when it is about to run."""
 
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from solo.skill.model import Input
 from solo.skill.shell import Quoting
@@ -22,8 +22,7 @@ class Slot:
     many: bool = False  # the value is a list of arguments
 
 
-@dataclass(frozen=True)
-class Variable:
+class Variable(NamedTuple):
     """A use of a variable that the command does not set."""
 
     text: str
@@ -33,16 +32,14 @@ class Variable:
     earlier: "Template | None" = None  # the assignment to it in an earlier block
 
 
-@dataclass(frozen=True)
-class Switch:
+class Switch(NamedTuple):
     """An `[optional]` part."""
 
     input: Input
     parts: tuple["Part", ...]
 
 
-@dataclass(frozen=True)
-class Flag:
+class Flag(NamedTuple):
     """A row of a parameter table."""
 
     input: Input
@@ -50,20 +47,17 @@ class Flag:
     joined: bool = False  # always --flag=value, a switch included
 
 
-@dataclass(frozen=True)
-class Rewrite:
+class Rewrite(NamedTuple):
     text: str
     replacement: str
     unless: str | None = None  # the workspace path whose presence makes it needless
 
 
-@dataclass(frozen=True)
-class Program:
+class Program(NamedTuple):
     name: str
 
 
-@dataclass(frozen=True)
-class File:
+class File(NamedTuple):
     """A file that the command reads, and that the skill does not ship."""
 
     slot: Slot  # for the file that the user picks instead; its input is named by the path
