@@ -88,6 +88,7 @@ def solo(tmp_path):
             [SOLO, *map(str, args)],
             capture_output=True,
             encoding="utf-8",
+            errors="replace",
             cwd=cwd,
             env=os.environ | (env or {}),
             input=input,

@@ -96,3 +96,26 @@ def test_commands_that_need_no_server_import_no_web_stack(mover, args):
     modules = {line.rpartition("|")[2].strip() for line in imports.splitlines()}
     assert "click" in modules
     assert not modules & {"fastapi", "starlette", "uvicorn", "httpx", "jinja2", "mcp"}
+
+
+def test_a_replay_from_another_terminal_has_the_runs_environment(solo, make_contract):
+    root = make_contract('echo "$TZ $MODE"')
+    solo("run", root, "--env", "MODE", env={"TZ": "Asia/Tokyo", "MODE": "fast"})
+    assert "\nAsia/Tokyo fast\n" in solo("replay", root, "1", env={"TZ": "UTC"}).stdout
+
+
+def test_a_secret_inside_another_value_is_neither_shown_nor_stored(solo, make_skill, solo_home):
+    root = make_skill("```bash\necho <header>\n```")
+    flags = ["--env", "API_TOKEN", "--env", "OPTS=-t hunter2hunter2", "--set", "header=X: hunter2hunter2"]
+    result = solo("run", root, *flags, "--json", env={"API_TOKEN": "hunter2hunter2"})
+    assert json.loads(result.stdout)["status"] == "passed"
+    stored = [path.read_bytes() for path in solo_home.rglob("*") if path.is_file()]
+    assert not any(b"hunter2" in data for data in (result.stdout.encode(), *stored))
+
+
+@pytest.mark.skipif(sys.platform == "darwin", reason="its file names are always UTF-8")
+def test_a_folder_whose_name_is_not_utf8(solo, mover):
+    odd = mover.rename(mover.with_name("caf\udce9"))
+    assert "KeyError" in solo("run", odd).stdout
+    assert "KeyError" in solo("replay", odd, "2").stdout
+    assert len(json.loads(solo("history", odd, "--json").stdout)["attempts"]) == 4

@@ -135,3 +135,41 @@ def test_a_derived_step_that_changed_nothing_hides_no_later_change(make_skill, o
     for id in ("2", "1", "3"):
         runner.replay(id, "test")
     assert steps(runner)["3"]["preview"] == "hi\n"
+
+
+def test_a_step_that_only_touches_a_file_is_not_undone(make_contract, open_skill):
+    runner = open_skill(make_contract("touch -t 200001010000 data/in.txt", "true", "find data -mtime +999"))
+    runner.run("test")
+    assert steps(runner)["3"]["preview"] == "data/in.txt\n"
+
+
+def test_a_replay_on_the_files_of_a_deleted_step_says_so(make_skill, open_skill):
+    root = make_skill("```bash\ntouch gone\nmkdir kept\nls\n```")
+    runner = open_skill(root)
+    runner.run("test")
+    edit(root / "SKILL.md", "touch gone\n", "")
+    runner.reload()
+    runner.replay("2", "test")
+    assert [offer["action"] for offer in steps(runner)["2"]["offers"]] == ["run_to"]
+    runner.run_to("2", "test")
+    assert (steps(runner)["2"]["preview"], steps(runner)["2"]["offers"]) == ("SKILL.md\nkept\n", [])
+
+
+def test_a_requirement_that_is_no_longer_met_ends_the_pass(make_contract, open_skill):
+    root = make_contract("true")
+    runner = open_skill(root)
+    runner.run("test")
+    edit(root / "SKILL.md", "- sh\n", "- python >= 99.0\n")
+    runner.reload()
+    runner.check("test")
+    assert runner.document()["summary"] == "1 passed, requires python >= 99.0"
+    assert runner.document()["status"] == "partial"
+
+
+def test_a_step_after_one_that_ran_alone_is_told_so(make_contract, open_skill):
+    runner = open_skill(make_contract("echo 1 > x", "echo 2 > y", "cat x y"))
+    for id in ("2", "1", "3"):
+        runner.replay(id, "test")
+    assert "step 2 has not passed" in steps(runner)["3"]["notes"]
+    runner.run_to("3", "test")
+    assert steps(runner)["3"]["preview"] == "1\n2\n"

@@ -18,7 +18,7 @@ def sandbox(tmp_path):
 
 @pytest.fixture
 def check(sandbox, tmp_path):
-    prober = Prober(sandbox, tmp_path / "state")
+    prober = Prober(sandbox.run, tmp_path / "state")
     env = {"PATH": f"{tmp_path}/bin:{tmp_path}/manager/shims:.:{os.defpath}", "HOME": str(tmp_path)}
 
     def check(text, project=None, **more):

@@ -8,6 +8,7 @@ FILES = {
     "scripts/b.py": "print('b')",
     "scripts/lib.py": "",
     "data/other.txt": "",
+    "data/app.js": "",
 }
 
 
@@ -19,6 +20,7 @@ FILES = {
         ("scripts/b.py", "'b'", "'B'", "4"),
         ("data/in.txt", "one", "two", "3"),
         ("scripts/lib.py", "", "# unnamed", "2"),
+        ("data/app.js", "", "// the project's, not a script of the skill", "1"),
         ("data/other.txt", "", "unnamed", "1"),
     ],
 )

@@ -128,3 +128,42 @@ def test_only_a_variable_that_the_skill_asks_for_can_be_passed(start, make_contr
     live.pass_variable("DEPLOY_ZONE")
     live.run()
     assert settled(live)["steps"][1]["preview"] == "north\n"
+
+
+def test_a_restart_inherits_no_secret_and_no_env_file(start, solo, make_contract, monkeypatch, tmp_path):
+    root = make_contract('echo "$MODE [$API_TOKEN] [$FILED]"')
+    (tmp_path / "vars.env").write_text("FILED=1")
+    solo("run", root, "--env", "API_TOKEN=dummy-value", "--env", "MODE=fast", "--env-file", "vars.env")
+    (tmp_path / "vars.env").unlink()
+    monkeypatch.setenv("API_TOKEN", "the-real-one")
+    live = start(root)
+    assert statuses(live) == "passed*"
+    live.replay("1")
+    assert settled(live)["steps"][1]["preview"] == "fast [] []\n"
+
+
+def test_run_all_keeps_the_inputs_on_show(start, solo, make_skill):
+    root = make_skill("```bash\necho <name>\n```")
+    solo("run", root, "--set", "name=bob")
+    live = start(root)
+    live.run()
+    assert settled(live)["steps"][0]["preview"] == "bob\n"
+
+
+def test_an_upload_never_hides_the_real_file_from_a_later_run(solo, make_skill):
+    root = make_skill("```bash\ncat data.txt\n```")
+    with Live(root, Options()) as live:
+        live.add_file("data.txt", b"uploaded")
+    run = solo("run", root)
+    assert ("uploaded" in run.stdout, "inputs from the panel: data.txt" in run.stderr) == (True, True)
+    (root / "data.txt").write_text("the real one")
+    assert "the real one" in solo("run", root).stdout
+
+
+def test_stop_ends_a_probe(start, make_contract, monkeypatch, tmp_path):
+    (tmp_path / "node").write_text("#!/bin/sh\nsleep 60")
+    (tmp_path / "node").chmod(0o755)
+    monkeypatch.setenv("PATH", f"{tmp_path}:/usr/bin:/bin")
+    live = start(make_contract("true", requires=["nodejs >= 18.0.0"]))
+    live.stop()
+    assert live.document()["requirements"] == []  # left to itself, the probe would have timed out and said so

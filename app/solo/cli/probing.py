@@ -18,7 +18,7 @@ from solo.skill.model import Diagnostic, Requirement, Skill
 def prober() -> Iterator[Callable[[Skill], list[Diagnostic]]]:
     shell = values_of(shell_layer())
     with tempfile.TemporaryDirectory(dir=state_folder()) as folder, closing(Sandbox(Path(folder))) as sandbox:
-        machine = Prober(sandbox, Path(folder))
+        machine = Prober(sandbox.run, Path(folder))
 
         def probe_one(skill: Skill, wanted: Requirement, code: str) -> Diagnostic:
             # A variable is only looked up; a program is run, so it gets the allow-list alone.

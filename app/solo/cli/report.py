@@ -30,9 +30,12 @@ def opened(root: Path, options: Options, as_json: bool, run: Run | None = None) 
     """Opens the skill, and reports on it even if the user interrupts the block."""
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     with Runner(root, options, None if as_json else Printer(stream_output=True), run=run) as runner:
-        check_values(runner, options)
+        runner.refuse_unknown(options.values)
         if not as_json and not run:  # a replay repeats nothing that its run has said
             print_problems(runner)
+            given = runner.options
+            if saved := sorted({*given.values, *given.files} - {*options.values, *options.files}):
+                click.echo(f"note: using inputs from the panel: {one_line(', '.join(saved), 400)}", err=True)
         try:
             if options.install and not runner.state.revision.python:
                 click.echo(f"installing {', '.join(runner.state.revision.dependencies)}", err=True)
@@ -41,15 +44,6 @@ def opened(root: Path, options: Options, as_json: bool, run: Run | None = None) 
         except KeyboardInterrupt:
             print_verdict(runner, as_json)
             raise
-
-
-def check_values(runner: Runner, options: Options) -> None:
-    names = {each.name for plan in runner.state.revision.plans for each in plan.resolved.inputs}
-    if (unknown := options.values.keys() - names) and not runner.state.revision.problem:
-        known = f"Its inputs: {', '.join(sorted(names))}." if names else "It has none."
-        raise click.BadParameter(
-            f"{runner.skill.name} has no input {min(unknown)!r}. {known}", param_hint="--set"
-        )
 
 
 def print_problems(runner: Runner) -> None:

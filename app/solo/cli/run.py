@@ -4,7 +4,7 @@ from pathlib import Path
 import click
 
 from solo.cli.options import FILE, json_option, print_json, run_options, skill_argument
-from solo.cli.report import check_values, opened, print_files, print_problems, print_verdict
+from solo.cli.report import opened, print_files, print_problems, print_verdict
 from solo.cli.steps import print_steps
 from solo.engine.options import Options, layered
 from solo.engine.plan import CHECKS
@@ -90,7 +90,7 @@ def _save_stdout(runner: Runner, file: Path) -> None:
 
 def _dry_run(root: Path, options: Options, as_json: bool) -> int:
     with Runner(root, replace(options, dry_run=True, isolated=load_skill(root).model is not None)) as runner:
-        check_values(runner, options)
+        runner.refuse_unknown(options.values)
         if runner.skill.model and not runner.state.revision.problem:
             return _show_request(runner, as_json)
         if as_json:

@@ -12,7 +12,7 @@ import click
 
 from solo.cli.options import json_option, run_options, skill_argument
 from solo.cli.progress import Printer, one_line
-from solo.cli.report import check_values, print_problems
+from solo.cli.report import print_problems
 from solo.engine.options import Options
 from solo.errors import SoloError
 from solo.live.live import Live
@@ -67,7 +67,7 @@ def command(
         click.echo(f"Port {DEFAULT_PORT} is in use, so solo took {listening.port}.")
     with Live(root, options, watch_paths, auto_run, Printer(stream_output=False)) as live:
         signals = _note_signals()
-        check_values(live.runner, options)
+        live.runner.refuse_unknown(options.values)
         _announce(live.runner.skill.name, listening, token)
         if not no_open and sys.stdout.isatty():
             threading.Thread(target=_open_browser, args=[f"{listening.url}/debug"], daemon=True).start()

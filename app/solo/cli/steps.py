@@ -4,7 +4,7 @@ import click
 
 from solo.cli.options import json_option, print_json, run_options, skill_argument
 from solo.cli.progress import one_line
-from solo.cli.report import check_values, flags_needed, print_problems
+from solo.cli.report import flags_needed, print_problems
 from solo.engine.options import Options
 from solo.engine.runner import Runner
 from solo.secrets import mask
@@ -17,7 +17,7 @@ from solo.secrets import mask
 def command(root: Path, options: Options, as_json: bool) -> int:
     """List a skill's steps, and what each needs before it can run. Nothing is executed."""
     with Runner(root, options) as runner:
-        check_values(runner, options)
+        runner.refuse_unknown(options.values)
         if as_json:
             print_json(runner.document())
         else:

@@ -125,6 +125,8 @@ class Attempter:
         confined = self._lane.sandbox.confined
         previous = session.state.results.get(step.key)
         notes = [plan.missing_note(trail)] if trail.missing else []
+        if trail.outdated:
+            notes.append("an earlier step has changed since it made the files that this one starts from")
         return Attempt(
             id=0,
             run=session.run_id,
@@ -157,6 +159,7 @@ class Attempter:
             lineage=plan.lineage(self._plan, trail),
             context=plan.context(self._plan, trail, revision.files),
             missing=trail.missing,
+            outdated=trail.outdated,
             notes=(*notes, *([] if confined else ["not confined"])),
         )
 

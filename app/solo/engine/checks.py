@@ -2,15 +2,11 @@
 
 from solo.engine.attempt import Attempter
 from solo.engine.environment import values_of
-from solo.engine.lane import Lane
+from solo.engine.lane import Halt, Lane
 from solo.engine.plan import Intent, Trail
 from solo.engine.session import Session
 from solo.engine.state import Probed
 from solo.secrets import mask
-
-
-class Halt(Exception):
-    """Ends a job early. With a message, it fails the run for a reason that no step's result shows."""
 
 
 def probe(session: Session, lane: Lane) -> str:
@@ -25,11 +21,8 @@ def probe(session: Session, lane: Lane) -> str:
 
 def require(session: Session, lane: Lane, cause: str, network: bool, pre_checks: bool = True) -> None:
     """Raises Halt unless the steps may run."""
-    skill = session.skill
     checks = [plan for plan in session.state.revision.plans if plan.step.kind == "pre" and pre_checks]
-    # With nothing to execute, the check lane's supervisor need not be started.
-    unmet = probe(session, lane if checks or skill.requirements else session.lane)
-    if unmet and skill.contract:
+    if (unmet := probe(session, lane)) and session.skill.contract:
         raise Halt(unmet)
     intent = Intent(cause, network, paid=False)
     for plan in checks:

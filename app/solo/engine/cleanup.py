@@ -5,6 +5,7 @@ import shutil
 import time
 from collections.abc import Iterable
 from contextlib import suppress
+from dataclasses import replace
 from itertools import islice
 from pathlib import Path
 
@@ -51,7 +52,7 @@ def prune_skill(
     logs = skill_folder(root) / "logs"
     last = history.last_run(root, "main", OWN)
     needed = [*current, *(history.latest(root, last.id).values() if last else ())]
-    recent = list(islice(history.attempts(root), most))
+    recent = [replace(each, environment=(), changes=()) for each in islice(history.attempts(root), most)]
     newest = recent[0].id if recent else 0
     needed += [attempt for attempt in recent if attempt.status == "running"]
     while True:

@@ -2,11 +2,13 @@
 
 from typing import Any
 
+from solo.engine.options import holds_secret
 from solo.engine.plan import CONTRACT
+from solo.engine.revision import Revision
 from solo.engine.state import State
 from solo.engine.verdict import Row, rows, verdict
 from solo.history.records import Attempt
-from solo.secrets import is_secret, mask
+from solo.secrets import mask
 from solo.skill.model import Input
 
 RESULT = (
@@ -97,7 +99,7 @@ def _step(state: State, row: Row, made: set[str]) -> dict[str, Any]:
         "readiness": resolved.readiness,
         "reason": resolved.reason and mask(resolved.reason, revision.secrets),
         "inputs": [each.name for each in resolved.inputs],
-        "fields": [_field(each, revision.options.values.get(each.name)) for each in resolved.inputs],
+        "fields": [_field(each, revision) for each in resolved.inputs],
         "unfilled": list(resolved.unfilled),
         "missing_files": [mask(path, revision.secrets) for path in resolved.missing_files],
         "stdin": row.plan.stdin is not None,
@@ -115,8 +117,9 @@ def _step(state: State, row: Row, made: set[str]) -> dict[str, Any]:
     }
 
 
-def _field(wanted: Input, value: str | None) -> dict[str, Any]:
-    secret = value is not None and is_secret(wanted.name, value)
+def _field(wanted: Input, revision: Revision) -> dict[str, Any]:
+    value = revision.options.values.get(wanted.name)
+    secret = value is not None and holds_secret(wanted.name, value, revision.secrets)
     return vars(wanted) | {
         "choices": list(wanted.choices),
         "value": None if secret else value,
@@ -127,7 +130,7 @@ def _field(wanted: Input, value: str | None) -> dict[str, Any]:
 def _offers(state: State, attempt: Attempt) -> list[dict[str, str]]:
     """One-click fixes. Each action is a method of Live."""
     revision = state.revision
-    offers = [{"action": "run_to", "label": "Run up to here"}] if attempt.missing else []
+    offers = [{"action": "run_to", "label": "Run up to here"}] if attempt.missing or attempt.outdated else []
     if attempt.failed and not attempt.network and revision.options.internet is None:
         offers += [{"action": "allow_network", "label": "Allow network"}] * (attempt.hint_code == "network")
     if (name := attempt.hint_variable) and name not in revision.passed:

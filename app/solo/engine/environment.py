@@ -49,6 +49,21 @@ def shell_layer() -> Layer:
     return layer(values | {"PATH": os.pathsep.join(folders)}, "shell")
 
 
+def recorded_shell(recorded: Mapping[str, str]) -> Layer:
+    """An earlier run's shell, with today's secrets. New PATH folders come last, for a tool it lacked."""
+    today = shell_layer()
+    folders = dict.fromkeys(
+        os.pathsep.join([recorded.get("PATH", ""), today["PATH"].value]).split(os.pathsep)
+    )
+    path = (
+        recorded["PATH"]
+        if recorded.get("PATH") == today["PATH"].value
+        else os.pathsep.join(filter(None, folders))
+    )
+    secrets = {name: variable for name, variable in today.items() if is_secret(name, variable.value)}
+    return secrets | layer({**recorded, "PATH": path}, "shell")
+
+
 def with_python(shell: Layer, python: Path) -> Layer:
     """Puts the skill's own virtualenv first."""
     path = f"{python / 'bin'}{os.pathsep}{shell['PATH'].value}"

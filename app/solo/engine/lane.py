@@ -1,4 +1,4 @@
-"""A workspace with its sandbox. It runs one command at a time, and any thread may stop it."""
+"""A workspace in which one command runs at a time. Any thread may stop it."""
 
 import threading
 from collections.abc import Callable
@@ -14,15 +14,21 @@ from solo.workspace.store import Store
 PROGRESS_SECONDS = 0.05
 
 
-class Lane:
-    """Both parts start on first use, so that listing steps executes nothing."""
+class Halt(Exception):
+    """Ends a job early. With a message, it fails the run for a reason that no step's result shows."""
 
-    def __init__(self, store: Store, folder: Path, prefer: int | None = None) -> None:
+
+class Lane:
+    """Its parts start on first use, so that listing steps executes nothing."""
+
+    def __init__(
+        self, store: Store, folder: Path, sandbox: Callable[[], Sandbox], prefer: int | None = None
+    ) -> None:
         self.folder = folder
         self.stopping = False
         self.interrupted = False  # by Ctrl-C
         self.untouched = False  # nobody else can have changed the files since the last checkpoint
-        self._store, self._prefer = store, prefer
+        self._store, self._sandbox, self._prefer = store, sandbox, prefer
         self._handle: Handle | None = None
         self._lock = threading.Lock()
 
@@ -30,17 +36,25 @@ class Lane:
     def workspace(self) -> Workspace:
         return Workspace(self._store, self.folder, self._prefer)
 
-    @cached_property
+    @property
     def sandbox(self) -> Sandbox:
-        self.folder.mkdir(parents=True, exist_ok=True)
-        return Sandbox(self.folder)
+        return self._sandbox()
 
     @cached_property
     def prober(self) -> Prober:
-        return Prober(self.sandbox, self.folder)
+        def run(request: Request) -> Outcome:
+            outcome = self.execute(request, lambda: None)
+            if self.interrupted:
+                raise KeyboardInterrupt
+            if self.stopping:
+                raise Halt
+            return outcome
+
+        self.folder.mkdir(exist_ok=True)
+        return Prober(run, self.folder)
 
     def open(self) -> None:
-        """Starts both parts now, before several threads can race to."""
+        """Starts its parts now, before several threads can race to."""
         _ = self.sandbox, self.workspace
 
     def reset(self) -> None:
@@ -73,6 +87,5 @@ class Lane:
                 self.stop()
 
     def close(self) -> None:
-        for part in ("sandbox", "workspace"):
-            if part in vars(self):
-                getattr(self, part).close()
+        if "workspace" in vars(self):
+            self.workspace.close()

@@ -1,16 +1,18 @@
 """Everything that the user gives a run, and the form in which history keeps it."""
 
+import os
 from collections.abc import Mapping
 from dataclasses import dataclass, field, fields
 from pathlib import Path
 from typing import Any
 
-from solo.secrets import is_secret
+from solo.secrets import is_secret, mask
 
 
 @dataclass(frozen=True)
 class Options:
     project: Path | None = None
+    shell: Mapping[str, str] = field(default_factory=dict)  # an earlier run's, in place of today's shell
     env: Mapping[str, str | None] = field(default_factory=dict)  # None passes the shell's value through
     env_files: tuple[Path, ...] = ()
     values: Mapping[str, str] = field(default_factory=dict)
@@ -46,15 +48,23 @@ def layered(*layers: Options) -> Options:
     return Options(**result)
 
 
-def remember(options: Options) -> dict[str, Any]:
+def holds_secret(name: str, value: str, secrets: tuple[str, ...]) -> bool:
+    return is_secret(name, value) or mask(value, secrets) != value
+
+
+def remember(options: Options, secrets: tuple[str, ...]) -> dict[str, Any]:
     """A secret keeps only its name: a later process rereads it from the shell, or asks for it."""
+
+    def public(values: Mapping[str, str]) -> dict[str, str]:
+        return {name: value for name, value in values.items() if not holds_secret(name, value, secrets)}
+
+    passed = {name: os.environ.get(name) if value is None else value for name, value in options.env.items()}
     return {
         "project": options.project and str(options.project),
-        "env": {
-            name: None if value and is_secret(name, value) else value for name, value in options.env.items()
-        },
+        "shell": public(options.shell),
+        "env": dict.fromkeys(passed) | public({n: value for n, value in passed.items() if value is not None}),
         "env_files": [str(path) for path in options.env_files],
-        "values": {name: value for name, value in options.values.items() if not is_secret(name, value)},
+        "values": public(options.values),
         "files": {name: str(path) for name, path in options.files.items()},
         "stdin": options.stdin and str(options.stdin),
         "step_stdin": {key: str(path) for key, path in options.step_stdin.items()},
@@ -70,6 +80,7 @@ def recall(data: Mapping[str, Any]) -> Options:
     """An added file that the user has since deleted is gone from the workspace too, like any other."""
     return Options(
         project=Path(data["project"]) if data.get("project") else None,
+        shell=data.get("shell", {}),
         env=data.get("env", {}),
         env_files=tuple(map(Path, data.get("env_files", ()))),
         values=data.get("values", {}),

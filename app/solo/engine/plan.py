@@ -43,6 +43,7 @@ class Trail(NamedTuple):
     results: str = ""  # digest of their results
     missing: tuple[str, ...] = ()  # ids of the declared ones that have not passed
     failed: bool = False  # whether one of those did run
+    outdated: bool = False  # whether `last` ran before it, or a step before it, was edited or moved
 
 
 def digest(*parts: object) -> str:
@@ -79,18 +80,24 @@ def walk(plans: Iterable[Plan], result: Callable[[str], Attempt | None]) -> Iter
 
 def _advance(trail: Trail, start: Trail, plan: Plan, attempt: Attempt | None) -> Trail:
     step = plan.step
-    last, _, results, missing, failed = trail
+    last, _, results, missing, failed, outdated = trail
     if attempt and (attempt.status == "cancelled" or attempt.after is None):
         attempt = None
-    if step.kind == "declared" and (not attempt or (attempt.failed and step.on_failure != "skip")):
+    # One that ran alone lacks the files of the steps that have run since.
+    wanting = (
+        not attempt or (attempt.failed and step.on_failure != "skip") or (attempt.missing and not missing)
+    )
+    if step.kind == "declared" and wanting:
         missing, failed = (*missing, step.id), failed or attempt is not None
     # A derived step that changed no file is one of the author's alternatives: nothing builds on it.
     if attempt and (attempt.effect or step.kind == "declared"):
         results = digest(results, plan.definition, attempt.context, attempt.status, attempt.effect)
-    # Of several variants, the one that ran last is the one to go on from.
-    if attempt and attempt.effect and (last is start.last or (last and last.id < attempt.id)):
-        last = attempt
-    return Trail(last, digest(trail.lineage, plan.written), results, missing, failed)
+    # Of several variants, the one that ran last is the one to go on from. Changed times alone count too, for
+    # `make`, but never hide a later result.
+    newest = attempt and (last is None or last.id < attempt.id)
+    if attempt and attempt.after != attempt.before and (newest or (attempt.effect and last is start.last)):
+        last, outdated = attempt, attempt.lineage != lineage(plan, start)
+    return Trail(last, digest(trail.lineage, plan.written), results, missing, failed, outdated)
 
 
 def missing_note(trail: Trail) -> str:

@@ -8,12 +8,12 @@ import os
 import re
 import shutil
 import tempfile
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from pathlib import Path
+from typing import ClassVar
 
 from solo.history.output import head
-from solo.sandbox.client import Sandbox
-from solo.sandbox.request import Policy, Request
+from solo.sandbox.request import Outcome, Policy, Request
 from solo.sandbox.tools import tool_environment
 from solo.secrets import is_secret
 
@@ -58,9 +58,10 @@ def version_variable(program: str) -> str | None:
 
 
 class Probe:
-    def __init__(self, sandbox: Sandbox, folder: Path) -> None:
-        self._sandbox, self._folder = sandbox, folder
-        self._answers: dict[Path, tuple[object, tuple[int | None, str]]] = {}
+    _answers: ClassVar[dict[Path, tuple[object, tuple[int | None, str]]]] = {}
+
+    def __init__(self, run: Callable[[Request], Outcome], folder: Path) -> None:
+        self._run, self._folder = run, folder
 
     def version(self, program: Path, env: Mapping[str, str], project: Path | None, needed: bool) -> Answer:
         is_shim = program.parent.name == "shims"  # which exists even if the active version lacks the tool
@@ -76,11 +77,10 @@ class Probe:
             *(home / n for n in _DEFAULTS),
         ]
         key = ([stamp(path) for path in deciders], pins, env)
-        if program not in self._answers or self._answers[program][0] != key:
-            self._answers[program] = key, self._ask(program, env, pins)
-        code, text = self._answers[program][1]
-        if code is None and needed:  # a busy machine must not fail the skill for good
-            del self._answers[program]
+        known = self._answers.get(program)
+        code, text = known[1] if known and known[0] == key else self._ask(program, env, pins)
+        if code is not None or not needed:  # a busy machine must not fail the skill for good
+            self._answers[program] = key, (code, text)
         found = re.search(r"(?<![\d.])\d+(?:\.\d+)+", text) or re.search(
             r'(?i)(?:(?<=version )|(?<=version ")|(?<=\bv))\d+', text
         )
@@ -100,7 +100,7 @@ class Probe:
                 (scratch / pin).write_bytes(content)
             env = env | tool_environment(scratch, scratch, network=False)
             policy = Policy((scratch,), network=False)
-            outcome = self._sandbox.run(
+            outcome = self._run(
                 Request(_command(program), scratch, env, TIMEOUT, log, policy, output_limit=1 << 20)
             )
             # A notice printed before the answer may hold numbers of its own.

@@ -8,7 +8,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from solo.engine import install
-from solo.engine.environment import passed_layer, secret_values, shell_layer, values_of
+from solo.engine.environment import passed_layer, recorded_shell, secret_values, shell_layer, values_of
 from solo.engine.options import Options
 from solo.engine.plan import digest
 from solo.engine.revision import Revision
@@ -89,7 +89,11 @@ class Reader:
         changed = _changes(previous, source, watched) if previous else []
         edited = tuple(path for path in changed if not self._is_prose_edit(path))
         saved = previous is None or options == previous.options
-        allowed, passed = previous.allowed if previous else shell_layer(), passed_layer(options)
+        passed = passed_layer(options)
+        if previous and options.shell == previous.options.shell:
+            allowed = previous.allowed
+        else:
+            allowed = recorded_shell(options.shell) if options.shell else shell_layer()
         if previous and (passed, options.values) == (previous.passed, previous.options.values):
             secrets = previous.secrets
         else:

@@ -4,12 +4,12 @@ import operator
 import os
 import re
 import sys
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 from solo.engine.probe import Probe, find_program, version_variable
-from solo.sandbox.client import Sandbox
+from solo.sandbox.request import Outcome, Request
 from solo.skill.model import Requirement
 
 _COMPARE = {">=": operator.ge, ">": operator.gt, "==": operator.eq, "<=": operator.le, "<": operator.lt}
@@ -26,8 +26,8 @@ class Finding:
 
 
 class Prober:
-    def __init__(self, sandbox: Sandbox, folder: Path) -> None:
-        self._probe = Probe(sandbox, folder)
+    def __init__(self, run: Callable[[Request], Outcome], folder: Path) -> None:
+        self._probe = Probe(run, folder)
 
     def check(
         self, requirements: Sequence[Requirement], env: Mapping[str, str], project: Path | None = None

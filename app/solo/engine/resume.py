@@ -3,7 +3,7 @@
 import os
 import re
 from collections.abc import Iterable, Sequence
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 
 from solo.engine.plan import Plan, lineage
 from solo.engine.state import State
@@ -12,7 +12,7 @@ from solo.history.database import History
 from solo.history.records import Run
 from solo.skill.model import StepKind
 
-SCRIPT = re.compile(r"(?:^|/)(?:scripts|bin)/|\.(?:py|sh|bash|[cm]?[jt]s|rb|pl|php|R|ps1)$")
+SCRIPT = re.compile(r"\.(?:py|sh|bash|[cm]?[jt]s|rb|pl|php|R|ps1)$")
 WORD = re.compile(r"[^\s'\"`=<>|&;(){}:,]+")
 OWN: tuple[StepKind, ...] = ("declared", "derived", "prompt", "tool", "post")
 
@@ -38,12 +38,14 @@ def after_save(state: State, edited: Iterable[str]) -> Plan | None:
         for path in _named(row.plan):
             first_to_name.setdefault(path, index)
     first_script = next((index for index, row in enumerate(table) if row.plan.step.scripts), 0)
-    unready = {path for plan in state.revision.plans if plan.step.kind in OWN for path in plan.step.scripts}
+    commanded = {path for step in state.revision.skill.steps for path in step.scripts}
+    script_folders = {"scripts", *map(os.path.dirname, commanded)}
     for path in edited:
-        if path in first_to_name:
-            starts.append(first_to_name[path])
-        elif path not in unready:
-            starts.append(first_script if SCRIPT.search(path) else 0)
+        folders = [str(folder) for folder in PurePosixPath(path).parents[:-1]]
+        starts += [first_to_name[name] for name in (path, *folders) if name in first_to_name]
+        if path not in first_to_name and path not in commanded:
+            is_script = SCRIPT.search(path) and script_folders.intersection(folders or [""])
+            starts.append(first_script if is_script else 0)
     return table[min(starts)].plan if table and starts else None
 
 

@@ -8,8 +8,9 @@ from dataclasses import replace
 
 from solo.engine import install, resume
 from solo.engine.attempt import Attempter
-from solo.engine.checks import Halt, probe, require
+from solo.engine.checks import probe, require
 from solo.engine.environment import unset, values_of
+from solo.engine.lane import Halt
 from solo.engine.plan import ADDED, CONTRACT, Intent, Plan, walk
 from solo.engine.session import Session
 from solo.engine.state import JobFinished, JobStarted, Reloaded, RunStarted, Skipped

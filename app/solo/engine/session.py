@@ -1,15 +1,17 @@
 """One open skill: its stores, its state and what the user has given it. `Runner` adds the ways to run it."""
 
+import functools
 import tempfile
 import threading
-from collections.abc import Callable
-from contextlib import ExitStack
+from collections.abc import Callable, Iterable
+from contextlib import ExitStack, closing
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, Self
 
 from solo.engine.cleanup import prune, remove
 from solo.engine.document import document
+from solo.engine.environment import values_of
 from solo.engine.lane import Lane
 from solo.engine.options import Options, layered, recall, remember
 from solo.engine.plan import Plan
@@ -20,6 +22,7 @@ from solo.errors import SoloError, UnknownStep
 from solo.history.database import History
 from solo.history.records import Purpose, Run
 from solo.home import skill_folder, state_folder
+from solo.sandbox.client import Sandbox
 from solo.secrets import mask
 from solo.skill.model import Skill
 from solo.workspace.store import Store
@@ -54,15 +57,24 @@ class Session:
             (self.folder / "logs").mkdir(parents=True, exist_ok=True)
             self.store = Store(self.folder / "store")
             stack.callback(self.store.close)
-            self.lane = Lane(self.store, self.folder / "slots", run.slot if run else None)
+            sandbox = functools.cache(lambda: self._closing.enter_context(closing(Sandbox(self.folder))))
+            self.lane = Lane(self.store, self.folder / "slots", sandbox, run.slot if run else None)
             # A pre-check on save must neither wait for the run's workspace nor undo its files.
-            self.check_lane = Lane(self.store, self.folder / "checks")
+            self.check_lane = Lane(self.store, self.folder / "checks", sandbox)
             stack.callback(self.lane.close)
             stack.callback(self.check_lane.close)
 
             saved = Options() if options.isolated else recall(self.history.inputs(root))
-            self.given = layered(saved, options)  # what a new run gets
-            options = layered(saved, recall(run.options), options) if run else self.given
+            earlier = recall(run.options) if run else Options()
+            # An upload stood in for a missing file: once the project has that file, the real one is meant.
+            project = options.project or earlier.project or root
+            saved = replace(
+                saved,
+                files={name: file for name, file in saved.files.items() if not (project / name).exists()},
+            )
+            # A new run keeps the earlier one's inputs, which the user sees, but not its environment.
+            self.given = layered(saved, Options(values=earlier.values, files=earlier.files), options)
+            options = layered(saved, earlier, options)
             self._reader = Reader(root, options, self.history, self.store, edit)
             revision = self._reader.first(options)
             self.state = State(revision)
@@ -113,6 +125,14 @@ class Session:
             )
         return self.state.plans[id]
 
+    def refuse_unknown(self, values: Iterable[str]) -> None:
+        """Takes the names of inputs."""
+        revision = self.state.revision
+        names = {each.name for plan in revision.plans for each in plan.resolved.inputs}
+        if (unknown := set(values) - names) and not revision.problem:
+            known = f"Its inputs: {', '.join(sorted(names))}." if names else "It has none."
+            raise SoloError(f"{self.skill.name} has no input {min(unknown)!r}. {known}")
+
     def emit(self, event: Event) -> None:
         with self._lock:
             self.state = reduce(self.state, event)
@@ -160,7 +180,9 @@ class Session:
             added = tuple(
                 replace(step, command=mask(step.command, self.secrets)) for step in self.state.revision.added
             )
-            run = replace(run, slot=self.lane.workspace.slot, options=remember(self.options), added=added)
+            shell = values_of(self.state.revision.allowed)
+            options = remember(replace(self.options, shell=shell), self.secrets)
+            run = replace(run, slot=self.lane.workspace.slot, options=options, added=added)
             if run != self._run:
                 self._run = run = self.history.save_run(run)
             return run.id

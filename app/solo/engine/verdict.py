@@ -64,6 +64,8 @@ def verdict(state: State, table: Sequence[Row]) -> Verdict:
     steps = Counter(standing(row) for row in own if row.plan.step.kind not in CHECKS)
     checks = Counter(standing(row) for row in own if row.plan.step.kind in CHECKS)
     started = any(row.result for row in own if row.plan.step.kind != "pre")
+    unmet = [each.requirement.text for each in state.findings if not each.met]
+    unmet = unmet if state.revision.skill.contract else []
 
     status: RunStatus
     if state.activity:
@@ -74,7 +76,7 @@ def verdict(state: State, table: Sequence[Row]) -> Verdict:
         status = "failed"
     elif not started:
         status = "idle"
-    elif set(steps + checks) <= {"passed", "forgiven"} and not state.revision.problem:
+    elif set(steps + checks) <= {"passed", "forgiven"} and not state.revision.problem and not unmet:
         status = "passed"
     else:
         status = "partial"
@@ -84,6 +86,8 @@ def verdict(state: State, table: Sequence[Row]) -> Verdict:
         parts.insert(0, f"{_checks(checks['failed'])} failed")
     elif status == "partial" and (open_checks := checks.total() - checks["passed"]):
         parts.append(f"{_checks(open_checks)} to run")
+    if unmet:
+        parts.append(f"requires {unmet[0]}")
     return Verdict(status, {name: steps[name] for name in PHRASES}, ", ".join(parts) or "no steps")
 
 

@@ -19,7 +19,7 @@ from solo.history.schema import connect
 from solo.home import state_folder
 from solo.skill.model import Step, StepKind
 
-PAGE = 500
+PAGE = 100
 
 
 class History:
@@ -36,6 +36,10 @@ class History:
             self._db.close()
 
     def query(self, sql: str, *values: object) -> list[Any]:
+        # A file's name need not be UTF-8, which SQLite's text must be.
+        values = tuple(
+            v.encode(errors="backslashreplace").decode() if isinstance(v, str) else v for v in values
+        )
         with self._lock:
             try:
                 return self._db.execute(sql, values).fetchall()

@@ -62,6 +62,7 @@ class Attempt:
     lineage: str  # digest of this step's definition and those before it
     context: str  # digest of all that the result depends on; it is stale once this differs
     missing: tuple[str, ...] = ()  # earlier declared steps that had not passed
+    outdated: bool = False  # it started from files that steps made before they were edited or moved
 
     status: Status = "running"
     exit_code: int | None = None

@@ -14,6 +14,7 @@ from solo.engine.runner import Runner
 from solo.engine.session import Listener
 from solo.engine.state import Attempted, Event, JobStarted, State
 from solo.errors import SoloError
+from solo.history.records import Run
 from solo.live import inputs
 from solo.live.task import Task
 from solo.live.watcher import Watcher
@@ -41,17 +42,7 @@ class Live:
         self._closed = False
 
         options = replace(options, watch_paths=tuple(watch_paths))
-        run = last_run(root)
-        if run and Path(run.options["project"] or root) == (options.project or root):
-            # The sandbox and the watcher follow this start's flags, not an earlier one's.
-            given = {
-                name: run.options[name]
-                for name in run.options.keys() - {"allow_write", "internet", "watch_paths"}
-            }
-            run = replace(run, options=given)
-        else:
-            run = None
-        self.runner = Runner(root, options, self._on_event, run=run)
+        self.runner = Runner(root, options, self._on_event, run=_run_to_show(root, options))
         paths = [root, options.project or root, *watch_paths, *options.files.values()]
         self._watcher = Watcher(
             [path for path in dict.fromkeys(paths) if path.is_dir()], self._on_change, self._on_notice
@@ -222,3 +213,15 @@ class Live:
     def _notify(self) -> None:
         for callback in self._subscribers:
             callback()
+
+
+def _run_to_show(root: Path, options: Options) -> Run | None:
+    """The last run on this project, with its inputs. Secrets and permissions need this start's flags."""
+    run = last_run(root)
+    if not run or Path(run.options["project"] or root) != (options.project or root):
+        return None
+    kept = {
+        name: run.options[name] for name in ("values", "files", "stdin", "step_stdin", "online", "timeout")
+    }
+    env = {name: value for name, value in run.options["env"].items() if value is not None}
+    return replace(run, options=kept | {"env": env})

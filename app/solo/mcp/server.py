@@ -68,7 +68,7 @@ class SkillServer(MCPServer[None]):
         """Run a skill afresh: its checks and every ready step, or only the given steps."""
 
         def job(runner: Runner) -> dict[str, Any]:
-            _refuse_unknown(runner, values)
+            runner.refuse_unknown(values or ())
             if steps:
                 runner.run_steps([str(id) for id in steps], CAUSE)
             else:
@@ -81,7 +81,7 @@ class SkillServer(MCPServer[None]):
         """Run one step alone again, on the files it first saw plus the edits saved since."""
 
         def job(runner: Runner) -> dict[str, Any]:
-            _refuse_unknown(runner, values)
+            runner.refuse_unknown(values or ())
             runner.replay(str(step), CAUSE)
             return summary(runner)
 
@@ -162,9 +162,3 @@ def _validated(result: Result) -> dict[str, Any]:
         "hosts": {host: verdict.status for host, verdict in result.report.hosts.items()},
         "diagnostics": [vars(diagnostic) for diagnostic in result.report.diagnostics],
     }
-
-
-def _refuse_unknown(runner: Runner, values: Mapping[str, Any] | None) -> None:
-    names = {each.name for plan in runner.state.revision.plans for each in plan.resolved.inputs}
-    if (unknown := set(values or ()) - names) and not runner.state.revision.problem:
-        raise SoloError(f"There is no input {min(unknown)!r}. Inputs: {', '.join(sorted(names)) or 'none'}.")

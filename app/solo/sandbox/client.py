@@ -6,6 +6,7 @@ import signal
 import subprocess
 import sys
 import threading
+from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 from time import monotonic
@@ -60,8 +61,8 @@ class _Supervisor:
 
 
 class Handle:
-    def __init__(self, supervisor: _Supervisor) -> None:
-        self._supervisor = supervisor
+    def __init__(self, supervisor: _Supervisor, release: Callable[[_Supervisor], None]) -> None:
+        self._supervisor, self._release = supervisor, release
         self._started = monotonic()
         self._outcome: Outcome | None = None
         self._stopping = False
@@ -78,6 +79,7 @@ class Handle:
                 if poller.poll(None if timeout is None else timeout * 1000):
                     with self._supervisor.lock:
                         self._outcome = self._receive()
+                    self._release(self._supervisor)
             return self._outcome
         finally:
             self._reading.release()
@@ -108,29 +110,34 @@ class Handle:
 
 
 class Sandbox:
-    """Runs one command at a time. `folder` is on the disk where commands will write."""
+    """`folder` is on the disk where commands will write.
+
+    A supervisor owns every process below it, so commands that overlap need one each. Only one is kept idle.
+    """
 
     def __init__(self, folder: Path) -> None:
         self._folder = folder
-        self._supervisor = _Supervisor(folder)
-        self._handle: Handle | None = None
+        self._first = _Supervisor(folder)
+        self._idle = [self._first]
+        self._busy: dict[_Supervisor, Handle] = {}
+        self._lock = threading.Lock()
 
     @property
     def why_not(self) -> str | None:
-        return self._supervisor.why_not()
+        return self._first.why_not()
 
     @property
     def confined(self) -> bool:
         return self.why_not is None
 
     def start(self, request: Request) -> Handle:
-        """Stops the previous command first, if that is still running."""
-        self._finish()
-        if self._supervisor.process.poll() is not None:
-            self._supervisor.close()
-            self._supervisor = _Supervisor(self._folder)
-        self._supervisor.why_not()
-        self._supervisor.send(
+        with self._lock:
+            if self._idle and self._idle[0].process.poll() is not None:
+                self._idle.pop().close()
+            supervisor = self._idle.pop() if self._idle else _Supervisor(self._folder)
+            self._busy[supervisor] = handle = Handle(supervisor, self._release)
+        supervisor.why_not()
+        supervisor.send(
             {
                 "argv": [str(word) for word in request.argv],
                 "cwd": str(request.cwd.absolute()),
@@ -143,8 +150,7 @@ class Sandbox:
                 "output_limit": request.output_limit,
             }
         )
-        self._handle = Handle(self._supervisor)
-        return self._handle
+        return handle
 
     def run(self, request: Request) -> Outcome:
         outcome = self.start(request).wait()
@@ -153,11 +159,17 @@ class Sandbox:
 
     def close(self) -> None:
         try:
-            self._finish()
+            for handle in list(self._busy.values()):
+                handle.stop()
+                handle.wait()
         finally:
-            self._supervisor.close()
+            for supervisor in (*self._idle, *self._busy):
+                supervisor.close()
 
-    def _finish(self) -> None:
-        if self._handle:
-            self._handle.stop()
-            self._handle.wait()
+    def _release(self, supervisor: _Supervisor) -> None:
+        with self._lock:
+            del self._busy[supervisor]
+            if self._idle:
+                supervisor.close()
+            else:
+                self._idle.append(supervisor)
