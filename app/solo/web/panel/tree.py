@@ -28,7 +28,7 @@ class Listing(NamedTuple):
 def flat(view: View, found: Iterable[tuple[str, str]]) -> Listing:
     """Paths and their kinds, narrowed by the filter box."""
     wanted = view.query.get("q", "").casefold()
-    kept = [(path, kind) for path, kind in found if wanted in shown_path(path).casefold()]
+    kept = [(path, kind) for path, kind in found if not wanted or wanted in shown_path(path).casefold()]
     nodes = [Node(path, view.mask(shown_path(path)), kind) for path, kind in kept[:PAGE]]
     return Listing(nodes, len(kept) - len(nodes))
 
