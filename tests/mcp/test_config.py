@@ -40,7 +40,7 @@ def test_variables_expand_and_an_unset_one_stays(tmp_path, monkeypatch, saved):
         (b'{\n"\xb1\xca": 1}', 2, "not UTF-8"),
         (b"[]", 1, "expected"),
         (b"[" * 100_000, 1, "cannot be read"),
-        (b" " * 2**21, 1, "limit of 1 MiB"),
+        (b" " * 2**21, 1, "limit of 1 MB"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
 )

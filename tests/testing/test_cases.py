@@ -32,7 +32,7 @@ STEP = HEAD + "    steps:\n      - step: Build\n"
         (HEAD + "    project: nowhere", ":4: `project` names no folder: nowhere"),
         (HEAD + "    files: {../x: {text: a}}", ":4: `../x` must be a relative path"),
         (HEAD + "  - name: one", ":4: the case on line 3 is also named 'one'"),
-        (HEAD + "\tsteps: []", ":4: found"),
+        (HEAD + "\tsteps: []", ":4: this line is indented with a tab"),
         ("version: 2\nsuites: []", ":1: `version` must be 1"),
         ("- name: one", ":1: the file must be a mapping"),
     ],

@@ -1,10 +1,10 @@
 """Reads the prompts that an author keeps beside a skill."""
 
-import json
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from solo.errors import SoloError
+from solo.skill.jsonfile import JsonError, read_json
 from solo.skill.model import Skill
 
 QUERY_FILES = ("eval_queries.json", "evals/eval_queries.json")
@@ -58,15 +58,9 @@ def _is_text(value: object) -> bool:
 
 def _rows(file: Path, key: str | None) -> list[Any]:
     try:
-        if not file.is_file() or file.stat().st_size > MAX_BYTES:
-            raise SoloError(f"{file} must be a file of at most {MAX_BYTES // 10**6} MB.")
-        data = json.loads(file.read_text("utf-8-sig"))
-    except json.JSONDecodeError as error:
-        raise SoloError(f"{file}:{error.lineno}: not valid JSON: {error.msg}.") from error
-    except UnicodeDecodeError as error:
-        raise SoloError(f"{file} is not UTF-8 (at byte {error.start}): save it as UTF-8.") from error
-    except (OSError, ValueError, RecursionError) as error:
-        raise SoloError(f"{file} cannot be read: {error}.") from error
+        data = read_json(file, MAX_BYTES).data
+    except JsonError as error:
+        raise SoloError(f"{file}:{error.line}: {error}.") from error
     rows = data.get(key) if key and isinstance(data, dict) else data
     if not isinstance(rows, list) or not (rows or key):
         raise SoloError(

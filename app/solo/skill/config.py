@@ -1,10 +1,12 @@
 """The config.json of a model skill."""
 
 import json
+import os
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
+from solo.skill.jsonfile import JsonError, read_json
 from solo.skill.model import Diagnostic, ModelConfig
 
 FILE = "config.json"
@@ -23,22 +25,20 @@ _RULES: dict[str, tuple[str, Callable[[Any], object]]] = {
 def read_config(root: Path, files: frozenset[str]) -> tuple[ModelConfig | None, list[Diagnostic]]:
     """A config.json without `provider` is just a file, whatever else is wrong with it."""
     path = root / FILE
+    if FILE not in files or not os.path.isfile(path) or os.path.getsize(path) > MAX_BYTES:
+        return None, []
     try:
-        if FILE not in files or not path.is_file() or path.stat().st_size > MAX_BYTES:
-            return None, []
-        text = path.read_text("utf-8-sig")
-        if '"provider"' not in text:
-            return None, []
-        data = json.loads(text)
-    except json.JSONDecodeError as error:
-        return None, [_fault(error.lineno, f"{FILE} is not valid JSON: {error.msg}", None)]
-    except (OSError, ValueError, RecursionError) as error:
-        return None, [Diagnostic("unreadable-config", "warning", FILE, None, f"{FILE} was not read: {error}")]
+        file = read_json(path, MAX_BYTES)
+    except JsonError as error:
+        if error.text is None:
+            return None, [Diagnostic("unreadable-config", "warning", FILE, error.line, str(error))]
+        return None, [_fault(error.line, str(error), None)] if '"provider"' in error.text else []
+    data = file.data
     if not isinstance(data, dict) or "provider" not in data:
         return None, []
     values = {key: data.get(key) for key in _RULES}
     faults = [
-        _fault(_line(text, key), f"`{key}` must be {expected}", f"it is {json.dumps(values[key])}")
+        _fault(file.line(key), f"`{key}` must be {expected}", f"it is {json.dumps(values[key])}")
         for key, (expected, valid) in _RULES.items()
         if (values[key] is not None or key in ("provider", "model")) and not valid(values[key])
     ]
@@ -46,10 +46,6 @@ def read_config(root: Path, files: frozenset[str]) -> tuple[ModelConfig | None, 
         return None, faults
     entry = next((name for name in ("skill.py", "index.js") if name in files), None)
     return ModelConfig(**{key: data[key] for key in _RULES if key in data}, entry=entry), []
-
-
-def _line(text: str, key: str) -> int:
-    return text.count("\n", 0, max(text.find(f'"{key}"'), 0)) + 1
 
 
 def _fault(line: int, message: str, hint: str | None) -> Diagnostic:

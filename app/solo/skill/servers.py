@@ -1,16 +1,16 @@
 """The MCP servers that `.mcp.json` configures, and the tools that a skill names. Nothing is started here."""
 
-import json
 import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from solo.skill.jsonfile import JsonError, read_json
 from solo.skill.model import Diagnostic, Skill
 
 FILE = ".mcp.json"
-MAX_BYTES = 2**20
+MAX_BYTES = 1_000_000
 TOOL = re.compile(r"(?<![A-Za-z0-9_])mcp__[A-Za-z0-9][A-Za-z0-9_-]*(?<!-)")
 
 
@@ -34,20 +34,11 @@ def read_servers(folder: Path) -> tuple[dict[str, Server], list[Diagnostic]]:
     if not path.is_file():
         return {}, []
     try:
-        if path.stat().st_size > MAX_BYTES:
-            return {}, [problem(1, "the file is over the limit of 1 MiB")]
-        text = path.read_text(encoding="utf-8-sig")
-        data = json.loads(text)
-    except UnicodeDecodeError as error:
-        return {}, [
-            problem(error.object.count(b"\n", 0, error.start) + 1, f"not UTF-8 at byte {error.start}")
-        ]
-    except json.JSONDecodeError as error:
-        return {}, [problem(error.lineno, f"not valid JSON at column {error.colno}: {error.msg}")]
-    except (OSError, RecursionError, ValueError) as error:
-        return {}, [problem(1, f"cannot be read: {error}")]
+        file = read_json(path, MAX_BYTES)
+    except JsonError as error:
+        return {}, [problem(error.line, str(error))]
     # A plugin's file may list its servers at the top level.
-    entries = data.get("mcpServers", data) if isinstance(data, dict) else None
+    entries = file.data.get("mcpServers", file.data) if isinstance(file.data, dict) else None
     if not isinstance(entries, dict):
         return {}, [problem(1, 'expected {"mcpServers": {"NAME": {...}}}')]
     servers, problems = {}, []
@@ -55,8 +46,7 @@ def read_servers(folder: Path) -> tuple[dict[str, Server], list[Diagnostic]]:
         try:
             servers[name] = _server(name, entry, folder)
         except ValueError as error:
-            line = text.count("\n", 0, max(0, text.find(f'"{name}"'))) + 1
-            problems.append(problem(line, f"server {name}: {error}"))
+            problems.append(problem(file.line(name), f"server {name}: {error}"))
     return servers, problems
 
 

@@ -1,5 +1,6 @@
 """YAML as people type it: scalars keep their source text, and containers know their lines."""
 
+import re
 from typing import Any
 
 import yaml
@@ -51,10 +52,22 @@ def read_yaml(text: str, first_line: int = 1) -> Any:
         unclosed = any(word in (error.context or "") for word in ("quoted", "flow", "simple key"))
         mark = error.context_mark if unclosed else error.problem_mark
         message = " ".join(filter(None, (error.problem, error.context)))
-        raise YamlError(message, first_line + (mark.line if mark else 0)) from None
+        row = mark.line if mark else 0
+        cause = _unseen(text, row)
+        raise YamlError(f"{cause} ({message})" if cause else message, first_line + row) from None
     except yaml.reader.ReaderError as error:
         line = first_line + text.encode().count(b"\n", 0, error.position)
         raise YamlError(error.reason, line) from None
+
+
+def _unseen(text: str, row: int) -> str | None:
+    """A cause that looks like a space in an editor. After a key, it only trips the parser a line later."""
+    lines = text.split("\n")[max(row - 1, 0) : row + 1]
+    if lines and re.match(r" *\t", lines[-1]):
+        return "this line is indented with a tab, and YAML takes only spaces"
+    if any(re.match(r"[ -]*(?:\w+:)?[\xa0\u3000]", line) for line in lines):
+        return "this line or the one above has a no-break or full-width space where YAML needs a plain one"
+    return None
 
 
 class _Open:
@@ -87,9 +100,8 @@ def _put(mapping: YamlMap, key: str, line: int, item: Any, style: str | None) ->
         mapping.update(item | mapping)
         mapping.lines = item.lines | mapping.lines
         return
-    if (
-        mapping.lines.get(key, 0) >= mapping.line
-    ):  # a merged key stands above the mapping, and may be overridden
+    # A merged key stands above the mapping, and may be overridden.
+    if mapping.lines.get(key, 0) >= mapping.line:
         mapping.duplicates.append((key, line))
     mapping[key] = item
     mapping.lines[key] = line
