@@ -205,3 +205,29 @@ def test_labelled_bad_examples_are_manual(load):
         ```
     """)
     assert [step.command[-1] for step in skill.steps if step.manual] == ["1", "3", "5", "7"]
+
+
+def test_yaml_and_python_in_a_shell_fence_are_not_commands(fence):
+    skill = fence("ls\nrepos:\n  - repo: x\n    pre-commit:", "try:\nexcept OSError:", "rclone ls remote:")
+    assert commands(skill) == ["ls", "rclone ls remote:"]
+
+
+@pytest.mark.parametrize("layout", ['echo ""', "echo", 'echo "====="', "echo '---'"])
+def test_a_block_that_lays_out_a_report_is_one_step(layout, fence):
+    report = f'echo "Report"\n{layout}\ndate'
+    assert commands(fence(report, "echo one\necho two")) == [report, "echo one", "echo two"]
+
+
+def test_a_comment_that_only_continues_takes_the_heading_too(fence):
+    skill = fence("ls  # all files\nls -a  # or with hidden ones")
+    assert [step.title for step in skill.steps] == ["all files", "Demo, or with hidden ones"]
+
+
+def test_a_preferred_tool_is_not_a_command(load):
+    skill = load("1. Prefer Whisper via `uvx --from a whisper`.\n2. Check the types via `npx tsc`.")
+    assert commands(skill) == ["npx tsc"]
+
+
+@pytest.mark.parametrize(("value", "missing"), [("week.html", ()), ("edges.json", ("edges.json",))])
+def test_a_drawing_is_written_and_its_data_is_read(value, missing, fence, resolved):
+    assert resolved(fence(f"python3 scripts/x.py --graph {value}", files=SCRIPT)).missing_files == missing

@@ -12,6 +12,8 @@ _PROMPT = re.compile(r"^[ \t]*(?:\([\w.-]+\) )?(?:\w+@[\w.:~/-]+)?\$ +(?=\S)", r
 _RESULT = re.compile(
     r"(?:[-=]+>|→|(?:outputs?|returns?|results?|expected\b.*?|prints?|std(?:out|err)|输出)[:：])", re.I
 )
+# Printing a blank line or a rule lays out a report, and means nothing as a step of its own.
+_LAYOUT = r"""echo(?: +(["'])(?:[-=*#_─━═]{3,})?\1| +={3,})?"""
 _REMARK = r"(?i)(?:important|note|warning|caution|tip|todo|注意)[:：]"
 
 
@@ -45,7 +47,8 @@ def split_block(text: str) -> list[Chunk]:
         chunks.append(Chunk(text[start:end], row, title or None, bad, outputs.get(row)))
         row += text.count("\n", start, end)
         done = end
-    if len(chunks) < 2 or not (shell.stateful or text.startswith("#!")):
+    is_script = text.startswith("#!") or any(re.fullmatch(_LAYOUT, chunk.text) for chunk in chunks)
+    if len(chunks) < 2 or not (shell.stateful or is_script):
         return chunks
     titles = {chunk.title for chunk in chunks} - {None}
     leads = len(titles) == 1 and text[: spans[0][0]].strip()

@@ -87,11 +87,15 @@ def invocation(script: str) -> str:
 
 def _step(code: Code, chunk: Chunk) -> Step:
     line = code.line + chunk.row
+    title = chunk.title or code.heading or chunk.text.partition("\n")[0]
+    # A comment such as "or from a file" goes on from the one before it, and says little alone.
+    if chunk.title and code.heading and re.match(r"(?:or|and) ", title):
+        title = f"{code.heading}, {title}"
     return Step(
         id="",
         key="",
         kind="derived",
-        title=chunk.title or code.heading or chunk.text.partition("\n")[0],
+        title=title,
         command=chunk.text,
         line=line,
         end_line=line + chunk.text.count("\n"),

@@ -29,6 +29,7 @@ _OUTPUT_FLAG = re.compile(
     r"-[oO]|output|--?(?:[\w-]+[-_])?(?:out|output|outdir|outfile|dest|destination|save|export|write|report|download"
     r"|log|to|cache)(?:[-_](?:dir|file|path|to|as|folder|prefix|json|csv|md|html))?|--output[\w-]+"
 )
+_DRAWS = r"--(?:[\w-]+-)?(?:graph|plot|chart|figure)s? \S+\.(?:html|png|svg|pdf)"
 _INPUT_FLAG = re.compile(
     r"-[if]|--?(?:[\w-]+-)?(?:in|input|file|source|src|from|config|data|schema|template)"
 )
@@ -83,11 +84,8 @@ def operands(argv: Sequence[str], bundled: bool) -> Iterator[tuple[int, str, Rol
             positional.append(index)
         elif _is_value_a_file(flag, value, bundled):
             is_input = _INPUT_FLAG.fullmatch(flag)
-            yield (
-                index,
-                value,
-                "input" if is_input else "output" if re.search(_OUTPUT_NAME, value) else "maybe",
-            )
+            is_output = re.search(_OUTPUT_NAME, value) or re.fullmatch(_DRAWS, f"{flag} {value}")
+            yield index, value, "input" if is_input else "output" if is_output else "maybe"
     positional = positional[1:] if _PATTERN_FIRST.fullmatch(name) else positional
     yield from _positional(argv, start, positional, [n for n in positional if _is_file(argv[n], bundled)])
 

@@ -10,9 +10,13 @@ INTERPRETERS = {
     ".rb": "ruby",
     ".pl": "perl",
     ".R": "Rscript",
+    ".php": "php",
+    ".ps1": "pwsh",
+    ".swift": "swift",
+    ".lua": "lua",
+    ".zsh": "zsh",
+    **dict.fromkeys((".js", ".mjs", ".cjs", ".ts"), "node"),
 }
-INTERPRETERS |= {".js": "node", ".mjs": "node", ".cjs": "node", ".ts": "node", ".php": "php", ".ps1": "pwsh"}
-INTERPRETERS |= {".swift": "swift", ".lua": "lua", ".zsh": "zsh"}
 SHELLS = re.compile(r"(?:ba|z|da|k)?sh")
 LANGUAGES = re.compile(
     r"python[\d.]*|py|node|ruby|perl|php|Rscript|pwsh|lua|swift|osascript|tsx|ts-node|bun|deno"

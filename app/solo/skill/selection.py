@@ -13,11 +13,12 @@ _SHELL = {"bash", "sh", "shell", "zsh", "console", "shell-session", "shellscript
 _UNTAGGED = {"", "text", "txt", "plaintext"}
 _NOT_A_COMMAND = (
     r"/[\w:-]+(?:\s|$)"  # a slash command
-    r"|[A-Z][A-Za-z]*(?:[:,']|\s|$)|[^\x00-\x7f]|\w+: |\(.*\) [^\s|&>;]"  # prose
+    r"|[A-Z][A-Za-z]*(?:[:,']|\s|$)|[^\x00-\x7f]|\(.*\) [^\s|&>;]"  # prose
     r"""|"\w[^"$/]*"[\s\[]"""  # a search query
     r"|[-*+>|}\])]|\[[^\s\[]|\d+[.)]? "  # a bullet or a note
     r"|\.\.\.$|\w+://|//|[\w./-]*(?:\*\S*|\.(?:md|json|ya?ml|txt)|/)\s*$"  # a gap, an address, a listing
     r"|from \S+ import |import [\w.]+(?: as \w+)?$|[\w.]+(?: = |\([^)])"  # another language
+    r"|[\w-]+:(?:\s|$)|except\b"  # a label, a YAML key or the head of a Python block
 )
 _EXPLAINS = re.compile(r"""[^#"']*\s[→←⇒]\s""")
 _OUTPUT_LABEL = (
@@ -108,6 +109,9 @@ def _is_meant(text: str, code: Code, bundle: Bundle) -> bool:
         return bool(just_told and is_call and (rest or "/" in first))
     # "Use `uv run ruff`" says how to start a tool, not what to do with it.
     if lead.endswith("use ") and rest[-2:-1] in (["run"], ["-m"]) and first not in ("npm", "pnpm", "yarn"):
+        return False
+    # Nor does "Prefer Whisper, via `uvx whisper`".
+    if re.search(r"(?i)\bprefer\b", lead) and programs.layers([first, *rest])[-1] == len(rest):
         return False
     # `curl -N` and `chmod 600` name an option; they are not whole commands.
     if first in ("curl", "chmod", "tail", "grep", "sed") and len(rest) < 2:
