@@ -183,6 +183,14 @@ def test_nothing_run_is_never_a_pass(make_skill, run):
     assert (code, result["status"]) == (0, "untested")
 
 
+def test_it_says_how_to_add_a_case(make_skill, solo):
+    root = make_skill("```sh\ntrue\ncat <file>\n```")
+    assert "click Save as test" in solo("test", root).stderr
+    assert "click Save as test" in solo("--skill-path", root, "--test-mode").stderr
+    assert "there is no case to update" in solo("test", root, "--update").stderr
+    assert solo("test", root, "--set", "file=SKILL.md").stderr == ""
+
+
 def test_a_whole_run_obeys_checks_and_on_failure(make_contract, run):
     cases = """
         cases:

@@ -7,7 +7,7 @@ import click
 
 from solo.cli.diagnostics import format_diagnostic, printable
 from solo.cli.options import print_json
-from solo.cli.test import badge, describe, show
+from solo.cli.test import UNTESTED_HINT, badge, describe, show
 from solo.engine.options import Options
 from solo.lint.check import check
 from solo.skill.load import load_skill
@@ -54,6 +54,8 @@ def test_mode(root: Path, options: Options, as_json: bool) -> int:
             f"is not ready to release: {', '.join(faults)} failed." if faults else "is ready to release."
         )
         click.echo(f"{printable(skill.name)} {verdict}")
+        if faults and base.result.untested:
+            click.echo(UNTESTED_HINT, err=True)
     return 1 if faults else 0
 
 

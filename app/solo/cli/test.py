@@ -16,11 +16,13 @@ from solo.engine.options import Options
 from solo.errors import SoloError
 from solo.testing.junit import junit
 from solo.testing.many import each_result, skills_under
-from solo.testing.model import CaseResult, SkillResult
+from solo.testing.model import CASE_FILE, CaseResult, SkillResult
 from solo.testing.suite import run_suite
 
 COLOURS = {"passed": "green", "failed": "red", "updated": "cyan"}
 SHOWN_STEPS = 10
+HOW_TO_ADD = f"run a step in the panel and click Save as test, or write it in {CASE_FILE}."
+UNTESTED_HINT = f"hint: a case can give an untested step what it needs. To add one, {HOW_TO_ADD}"
 
 
 def _shard(context: click.Context, parameter: click.Parameter, text: str | None) -> slice | None:
@@ -33,7 +35,7 @@ def _shard(context: click.Context, parameter: click.Parameter, text: str | None)
 @click.command()
 @paths_argument
 @click.option("--case", "only", multiple=True, metavar="TEXT", help="Run only cases with this in their name.")
-@click.option("--update", is_flag=True, help="Write what the steps now give into tests/solo.yaml.")
+@click.option("--update", is_flag=True, help="Make the cases expect what the steps now give.")
 @click.option("--jobs", "-j", type=click.IntRange(1), default=1, metavar="N", help="Test N skills at once.")
 @click.option("--shard", callback=_shard, metavar="K/N", help="Test only the Kth of N shares of the skills.")
 @click.option("--junit", "report", type=click.Path(dir_okay=False, path_type=Path), help="Write JUnit XML.")
@@ -80,9 +82,11 @@ def command(
     if as_json:
         print_json({"counts": counts, "skills": [describe(result) for result in results]})
     else:
-        click.echo(
-            summary(counts) + ". Nothing could run: a case can give a step what it needs." * bool(idle)
-        )
+        click.echo(summary(counts) + ". Nothing could run." * bool(idle))
+        if update and not any(case.file == CASE_FILE for result in results for case in result.cases):
+            click.echo(f"hint: there is no case to update. To add one, {HOW_TO_ADD}", err=True)
+        elif counts["untested"] and not only:
+            click.echo(UNTESTED_HINT, err=True)
     return 1 if failed or idle else 0
 
 
