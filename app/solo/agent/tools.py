@@ -21,7 +21,10 @@ BASH = Tool("bash", "Runs a command in a new bash shell in the working folder, w
 TOOLS = {tool.name: tool for tool in (LOAD, READ, BASH)}
 
 SHOWN_BYTES = 30_000  # about what Claude Code shows of a command's output
-FOLDERS = {"SKILL_DIR": "skill", "CLAUDE_SKILL_DIR": "skill", "TRAESKILL_ROOT": "skill"} | {
+FOLDERS = {
+    "SKILL_DIR": "skill",
+    "CLAUDE_SKILL_DIR": "skill",
+    "TRAESKILL_ROOT": "skill",
     "TRAESKILL_TMP": "tmp",
     "TMPDIR": "tmp",
     "TRAESKILL_OUTPUT": "out",
@@ -51,9 +54,8 @@ class Tools:
             told = str(refusal)
             entry = {"kind": "refused", "text": f"{call.name} {value or ''}".strip() + f": {told}"}
         secrets = self._runner.secrets
-        return entry | {"text": mask(entry["text"].encode(errors="replace").decode(), secrets)}, mask(
-            told, secrets
-        )
+        text = mask(entry["text"].encode(errors="replace").decode(), secrets)
+        return entry | {"text": text}, mask(told, secrets)
 
     def _load(self, name: str) -> tuple[Report, str]:
         skill = self._runner.skill

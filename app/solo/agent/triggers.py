@@ -122,14 +122,13 @@ def judge(query: Query, outcomes: Sequence[Outcome], name: str, runs: int) -> Re
     at_least, at_most = hits / runs >= THRESHOLD, (hits + runs - len(answers)) / runs >= THRESHOLD
     triggered = at_least if at_least == at_most else None
     errors = [each for each in outcomes if isinstance(each, str)]
-    undecided = "error" if len(outcomes) == runs else "running"
+    if triggered is None:
+        status = "error" if len(outcomes) == runs else "running"
+    else:
+        status = "passed" if triggered == query.should_trigger else "failed"
     winners = Counter(winner for picked in answers for winner in dict.fromkeys(picked or [""]))
     return query._asdict() | {
-        "status": undecided
-        if triggered is None
-        else "passed"
-        if triggered == query.should_trigger
-        else "failed",
+        "status": status,
         "triggered": triggered,
         "hits": hits,
         "answered": len(answers),
@@ -149,12 +148,10 @@ def score(rows: Sequence[Report]) -> Report:
     counts = {
         status: sum(row["status"] == status for row in rows) for status in ("passed", "failed", "error")
     }
+    shares = ["n/a" if share is None else f"{share:.0%}" for share in (precision, recall)]
+    undecided = f", {counts['error']} undecided after errors" if counts["error"] else ""
     summary = (
-        f"{counts['passed']} of {len(rows)} as expected"
-        + (f", {counts['error']} undecided after errors" if counts["error"] else "")
-        + "; precision {}, recall {}".format(
-            *("n/a" if x is None else f"{x:.0%}" for x in (precision, recall))
-        )
+        f"{counts['passed']} of {len(rows)} as expected{undecided}; precision {shares[0]}, recall {shares[1]}"
     )
     errors = list(dict.fromkeys(error for row in rows for error in row["errors"]))
     return {"counts": counts, "precision": precision, "recall": recall, "summary": summary, "errors": errors}
