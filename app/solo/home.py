@@ -2,6 +2,7 @@
 
 import hashlib
 import os
+from contextlib import suppress
 from pathlib import Path
 
 
@@ -20,3 +21,12 @@ def state_folder() -> Path:
 def skill_folder(skill_root: Path) -> Path:
     """Holds one skill's checkpoints, workspaces, logs and uploads."""
     return state_folder() / "skills" / hashlib.sha256(bytes(skill_root)).hexdigest()[:12]
+
+
+def salt() -> str:
+    """Goes into any digest of a secret, so that an exported history cannot be used to guess one."""
+    path = state_folder() / "salt"
+    # A link is made whole or not at all, whichever process is first.
+    with suppress(FileExistsError):
+        path.symlink_to(os.urandom(16).hex())
+    return os.readlink(path)

@@ -119,3 +119,12 @@ def test_a_folder_whose_name_is_not_utf8(solo, mover):
     assert "KeyError" in solo("run", odd).stdout
     assert "KeyError" in solo("replay", odd, "2").stdout
     assert len(json.loads(solo("history", odd, "--json").stdout)["attempts"]) == 4
+
+
+def test_a_replay_asks_again_for_a_secret_input(solo, make_skill):
+    root = make_skill("```bash\necho <api-key> > cfg\ncat cfg\n```")
+    solo("run", root, "--set", "api-key=hunter2hunter2")
+    refused = solo("replay", root, "2")
+    assert (refused.returncode, "--set api-key=VALUE" in refused.stderr) == (2, True)
+    replay = solo("replay", root, "2", "--set", "api-key=hunter2hunter2")
+    assert ("hunter2" in replay.stdout, "passed: 2 passed" in replay.stdout) == (False, True)

@@ -1,3 +1,5 @@
+import contextlib
+
 import pytest
 
 from solo.engine.resume import last_run
@@ -173,3 +175,15 @@ def test_a_step_after_one_that_ran_alone_is_told_so(make_contract, open_skill):
     assert "step 2 has not passed" in steps(runner)["3"]["notes"]
     runner.run_to("3", "test")
     assert steps(runner)["3"]["preview"] == "1\n2\n"
+
+
+def test_a_run_goes_back_to_its_slot_once_that_is_free(make_contract, open_skill):
+    root = make_contract("pwd")
+    first = open_skill(root)
+    first.run("test")
+    with contextlib.closing(open_skill(root, last_run(root))) as beside:
+        beside.replay("1", "test")
+    first.close()
+    later = open_skill(root, last_run(root))
+    later.replay("1", "test")
+    assert steps(later)["1"]["preview"] == steps(first)["1"]["preview"] != steps(beside)["1"]["preview"]

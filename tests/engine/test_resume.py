@@ -40,3 +40,11 @@ def test_a_failure_before_the_edit_comes_first(make_contract, open_skill):
     runner = open_skill(root)
     runner.run("test")
     assert after_save(runner.state, ["scripts/b.py"]).step.id == "2"
+
+
+def test_a_script_whose_input_an_earlier_script_makes(make_skill, open_skill):
+    files = {"scripts/a.py": "open('mid.json', 'w')", "scripts/b.py": "print('b')"}
+    root = make_skill("```bash\npython3 scripts/a.py\npython3 scripts/b.py mid.json\n```", files)
+    runner = open_skill(root)
+    runner.run("test")
+    assert after_save(runner.state, ["scripts/b.py"]).step.id == "2"

@@ -167,3 +167,30 @@ def test_stop_ends_a_probe(start, make_contract, monkeypatch, tmp_path):
     live = start(make_contract("true", requires=["nodejs >= 18.0.0"]))
     live.stop()
     assert live.document()["requirements"] == []  # left to itself, the probe would have timed out and said so
+
+
+def test_a_changed_secret_stales(start, make_skill):
+    live = start(make_skill('```bash\ntest "$API_KEY" = right-key-123\n```'))
+    live.set_values({"API_KEY": "right-key-123"})
+    live.run()
+    assert settled(live)["status"] == "passed"
+    live.set_values({"API_KEY": "wrong-key-456"})
+    assert statuses(live) == "passed*"
+
+
+def test_a_skill_that_starts_broken_has_its_files_once_mended(start, make_contract):
+    root = make_contract("cat data/in.txt")
+    edit(root / "SKILL.md", "timeout: 30", "timeout: [")
+    live = start(root, auto_run=True)
+    edit(root / "SKILL.md", "timeout: [", "timeout: 30")
+    state = settled(live, 2)
+    assert (state["revision"], state["status"]) == (2, "passed")
+
+
+def test_a_start_over_the_rate_limit_stops_nothing(start, solo, make_contract):
+    solo("control", "rate-limit", "--skill", "demo", "--limit", "1", "--window", "600")
+    live = start(make_contract("sleep 30"))
+    live.replay("1")
+    with pytest.raises(SoloError, match="rate limit"):
+        live.replay("1")
+    assert statuses(live) == "running"

@@ -29,7 +29,7 @@ COLUMNS += ["status", "exit_code", "duration_ms", "text"]
 @click.option("--skill-path", metavar="DIR", help="The skill, in place of the argument.")
 @click.option(
     "--limit",
-    type=click.IntRange(0),
+    type=click.IntRange(0, 10**9),
     help="The newest N records; 0 for all. Default: 30, or all in an export.",
 )
 @click.option("--days", type=click.FloatRange(0), help="Only the last N days.")

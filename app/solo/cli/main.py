@@ -78,6 +78,7 @@ def solo() -> None:
 def main() -> None:
     # Imports make many objects and little garbage: collecting, then and at exit, would slow every command.
     gc.set_threshold(50_000)
+    sys.stdout = sys.stdout or open(os.devnull, "w")  # noqa: SIM115 (it was closed, as by `>&-`)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="replace")

@@ -1,4 +1,4 @@
-import sys
+import os
 from dataclasses import replace
 from pathlib import Path
 
@@ -10,6 +10,7 @@ from solo.engine.environment import unset
 from solo.engine.options import Options
 from solo.engine.resume import last_run
 from solo.engine.runner import Runner
+from solo.errors import SoloError
 
 
 @click.command()
@@ -35,6 +36,15 @@ def command(root: Path, id: str, options: Options, as_json: bool) -> int:
 
 def ask_for_secrets(runner: Runner) -> None:
     """The last run's secrets were kept by name alone. Those that the shell lacks are typed again."""
-    if sys.stdin.isatty():
-        typed = {name: click.prompt(name, hide_input=True, err=True) for name in unset(runner.options)}
-        runner.use(replace(runner.options, env={**runner.options.env, **typed}))
+    options = runner.options
+    names = {each.name for plan in runner.state.revision.plans for each in plan.resolved.inputs}
+    lacking = [name for name in options.withheld if name in names and name not in options.values]
+    values = {name: os.environ.get(name) or _ask(name, "--set") for name in lacking}
+    env = {name: _ask(name, "--env") for name in unset(options)}
+    runner.use(replace(options, env={**options.env, **env}, values={**options.values, **values}))
+
+
+def _ask(name: str, flag: str) -> str:
+    if not os.isatty(0):
+        raise SoloError(f"The run had the secret {name}, which solo did not keep. Pass {flag} {name}=VALUE.")
+    return str(click.prompt(name, hide_input=True, err=True))

@@ -44,7 +44,7 @@ def command(
     if input_file:
         options = _with_input(root, options, input_file)
     if dry_run:
-        return _dry_run(root, options, as_json)
+        return _dry_run(root, ids, options, as_json)
     if output_file and not output_file.absolute().parent.is_dir():
         raise click.BadParameter(f"the folder {output_file.parent} does not exist.", param_hint="--output")
     with opened(root, options, as_json) as runner:
@@ -88,16 +88,17 @@ def _save_stdout(runner: Runner, file: Path) -> None:
                 target.writelines(output.stdout(attempt.log))
 
 
-def _dry_run(root: Path, options: Options, as_json: bool) -> int:
+def _dry_run(root: Path, ids: tuple[str, ...], options: Options, as_json: bool) -> int:
     with Runner(root, replace(options, dry_run=True, isolated=load_skill(root).model is not None)) as runner:
         runner.refuse_unknown(options.values)
+        plans = [runner.plan(id) for id in ids]
         if runner.skill.model and not runner.state.revision.problem:
             return _show_request(runner, as_json)
         if as_json:
             print_json(runner.document())
         else:
             print_problems(runner)
-            print_steps(runner)
+            print_steps(runner, plans)
         return 1 if runner.state.revision.problem else 0
 
 

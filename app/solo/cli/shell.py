@@ -1,6 +1,5 @@
 import os
 import shutil
-import sys
 from pathlib import Path
 
 import click
@@ -54,7 +53,7 @@ def command(root: Path, id: str, options: Options) -> int:
         env |= {"TERM": os.environ.get("TERM", "dumb"), "PS1": rf"solo:{id} \W $ ", "HISTFILE": os.devnull}
         runner.history.note(runner.skill.name, "shell", f"opened a shell at step {id}")
         text = mask(runner.state.revision.resolve_in(plan.step, files).command, runner.secrets)
-        if sys.stdin.isatty():
+        if os.isatty(0):
             confined = "" if runner.confined else " It is not confined."
             click.echo(
                 f"Step {id} starts here. Changes are dropped on exit.{confined} Its command:", err=True

@@ -1,3 +1,4 @@
+from collections.abc import Sequence
 from pathlib import Path
 
 import click
@@ -6,6 +7,7 @@ from solo.cli.options import json_option, print_json, run_options, skill_argumen
 from solo.cli.progress import one_line
 from solo.cli.report import flags_needed, print_problems
 from solo.engine.options import Options
+from solo.engine.plan import Plan
 from solo.engine.runner import Runner
 from solo.secrets import mask
 
@@ -26,12 +28,12 @@ def command(root: Path, options: Options, as_json: bool) -> int:
         return 1 if runner.state.revision.problem else 0
 
 
-def print_steps(runner: Runner) -> None:
+def print_steps(runner: Runner, only: Sequence[Plan] = ()) -> None:
     revision = runner.state.revision
     if not revision.plans and not revision.problem:
         click.echo(f"{one_line(runner.skill.name)} has no commands to run. `solo validate` checks its text.")
     width = max((len(plan.step.id) for plan in revision.plans), default=0)
-    for plan in revision.plans:
+    for plan in only or revision.plans:
         step, resolved = plan.step, plan.resolved
         readiness = click.style(
             resolved.readiness.ljust(11), fg="green" if resolved.readiness == "ready" else "yellow"

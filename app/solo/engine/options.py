@@ -16,6 +16,7 @@ class Options:
     env: Mapping[str, str | None] = field(default_factory=dict)  # None passes the shell's value through
     env_files: tuple[Path, ...] = ()
     values: Mapping[str, str] = field(default_factory=dict)
+    withheld: tuple[str, ...] = ()  # an earlier run's secret inputs, of which only the names were kept
     files: Mapping[str, Path] = field(default_factory=dict)  # name in the workspace -> file to add
     stdin: Path | None = None
     step_stdin: Mapping[str, Path] = field(default_factory=dict)  # by step key; wins over `stdin`
@@ -65,6 +66,7 @@ def remember(options: Options, secrets: tuple[str, ...]) -> dict[str, Any]:
         "env": dict.fromkeys(passed) | public({n: value for n, value in passed.items() if value is not None}),
         "env_files": [str(path) for path in options.env_files],
         "values": public(options.values),
+        "withheld": sorted({*options.withheld, *options.values} - public(options.values).keys()),
         "files": {name: str(path) for name, path in options.files.items()},
         "stdin": options.stdin and str(options.stdin),
         "step_stdin": {key: str(path) for key, path in options.step_stdin.items()},
@@ -84,6 +86,7 @@ def recall(data: Mapping[str, Any]) -> Options:
         env=data.get("env", {}),
         env_files=tuple(map(Path, data.get("env_files", ()))),
         values=data.get("values", {}),
+        withheld=tuple(data.get("withheld", ())),
         files={name: Path(path) for name, path in data.get("files", {}).items() if Path(path).exists()},
         stdin=Path(data["stdin"]) if data.get("stdin") else None,
         step_stdin={key: Path(path) for key, path in data.get("step_stdin", {}).items()},

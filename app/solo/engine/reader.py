@@ -83,7 +83,7 @@ class Reader:
     ) -> Revision:
         latest = self._load(options, previous)
         skill = previous.skill if previous and latest.broken else latest
-        if not (scanned and previous and skill.scope == previous.skill.scope and not options.files):
+        if not (scanned and previous and _scope(skill) == _scope(previous.skill) and not options.files):
             scanned = self._scan(skill, options, fresh)
         source, watched = scanned
         changed = _changes(previous, source, watched) if previous else []
@@ -97,7 +97,10 @@ class Reader:
         if previous and (passed, options.values) == (previous.passed, previous.options.values):
             secrets = previous.secrets
         else:
-            secrets = secret_values([*values_of(allowed | passed).items(), *options.values.items()])
+            # Checkpoints may still hold a secret that is no longer passed.
+            earlier = [(name, os.environ.get(name, "")) for name in options.withheld]
+            secrets = secret_values([*values_of(allowed | passed).items(), *options.values.items(), *earlier])
+            secrets = tuple(sorted({*secrets, *(previous.secrets if previous else ())}))
         return Revision(
             number=(previous.number if previous else 0) + saved,
             at=previous.at if previous and not saved else time.time(),
@@ -141,9 +144,7 @@ class Reader:
         return replace(skill, steps=steps)
 
     def _scan(self, skill: Skill, options: Options, fresh: bool) -> tuple[Checkpoint, tuple[Checkpoint, ...]]:
-        # A broken skill's scope cannot be trusted, and nothing of it will run.
-        scope = (skill.file,) if skill.broken else skill.scope
-        source = self._sources.scan(scope, self._place(skill, options), fresh=fresh)
+        source = self._sources.scan(_scope(skill), self._place(skill, options), fresh=fresh)
         return source, tuple(sources.scan() for sources in self._watched)
 
     def _place(self, skill: Skill, options: Options) -> dict[str, Path]:
@@ -169,6 +170,11 @@ class Reader:
             for path, entry in checkpoint.entries.items()
             if not self._is_prose(path) and not is_quiet_path(path)
         )
+
+
+def _scope(skill: Skill) -> tuple[str, ...] | None:
+    """A broken skill's scope cannot be trusted, and nothing of it will run."""
+    return (skill.file,) if skill.broken else skill.scope
 
 
 def _changes(previous: Revision, source: Checkpoint, watched: tuple[Checkpoint, ...]) -> list[str]:

@@ -19,9 +19,13 @@ OWN: tuple[StepKind, ...] = ("declared", "derived", "prompt", "tool", "post")
 
 def runnable(state: State) -> list[Row]:
     """The steps and post-checks that running everything would take."""
-    return [
-        row for row in rows(state) if row.plan.step.kind in OWN and row.plan.resolved.readiness == "ready"
-    ]
+    return [row for row in rows(state) if row.plan.step.kind in OWN and _ready(row)]
+
+
+def _ready(row: Row) -> bool:
+    """A file that a step needs may have come from an earlier step's script."""
+    readiness = row.plan.resolved.readiness
+    return readiness == "ready" or (readiness == "needs_file" and bool(row.result and row.trail.last))
 
 
 def after_save(state: State, edited: Iterable[str]) -> Plan | None:

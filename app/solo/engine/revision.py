@@ -10,9 +10,10 @@ from pathlib import Path
 from stat import S_ISLNK
 from typing import TYPE_CHECKING
 
-from solo.engine.environment import Layer, folder_layer, with_python
+from solo.engine.environment import Layer, folder_layer, values_of, with_python
 from solo.engine.options import Options
 from solo.engine.plan import Plan, digest
+from solo.home import salt
 from solo.secrets import mask
 from solo.skill.model import Skill, Step
 from solo.skill.resolve import Context, Resolved, resolve
@@ -76,15 +77,13 @@ class Revision:
             step.command, step.working_dir, step.timeout, step.expected_exit_code, step.on_failure
         )
         written = digest(written, step.retries, prose)
-        definition = digest(
-            written, mask(resolved.command, self.secrets), stdin and stdin.name, self._setting
-        )
+        salted = salt() if mask(resolved.command, self.secrets) != resolved.command else None
+        definition = digest(written, resolved.command, salted, stdin and stdin.name, self._setting)
         return Plan(step, resolved, stdin, written, definition)
 
     @cached_property
     def _setting(self) -> str:
-        passed = sorted((name, mask(value, self.secrets)) for name, value, _ in self.passed.values())
-        return digest(passed, self.python)
+        return digest(sorted(values_of(self.passed).items()), self.passed and salt(), self.python)
 
     @cached_property
     def _names(self) -> frozenset[str]:

@@ -125,7 +125,6 @@ class Runner(Session):
             with suppress(Halt):
                 yield
             return
-        self.refuse_if_broken()
         self.admit(cause)
         self.lane.reset()
         self.check_lane.reset()
@@ -146,8 +145,10 @@ class Runner(Session):
         if self.lane.interrupted or self.check_lane.interrupted:
             raise KeyboardInterrupt
 
-    def admit(self, cause: str) -> None:
-        control.admit(self.history, self.skill.name, cause)
+    def admit(self, cause: str, count: bool = True) -> None:
+        """Raises if the skill may not start. With `count`, the start goes against its rate limit."""
+        self.refuse_if_broken()
+        control.admit(self.history, self.skill.name, cause, count)
         if names := unset(self.options):
             raise SoloError(f"{names[0]} is not set in your shell. Pass it with --env {names[0]}=VALUE.")
         if self.options.internet is False and not self.confined:

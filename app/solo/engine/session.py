@@ -176,13 +176,15 @@ class Session:
         with self._lock:
             run = self._run
             if new or not run:
-                run = Run(0, "test" if self.options.isolated else new or "main", 0, {}, ())
+                run = Run(
+                    0, "test" if self.options.isolated else new or "main", self.lane.workspace.slot, {}, ()
+                )
             added = tuple(
                 replace(step, command=mask(step.command, self.secrets)) for step in self.state.revision.added
             )
             shell = values_of(self.state.revision.allowed)
             options = remember(replace(self.options, shell=shell), self.secrets)
-            run = replace(run, slot=self.lane.workspace.slot, options=options, added=added)
+            run = replace(run, options=options, added=added)
             if run != self._run:
                 self._run = run = self.history.save_run(run)
             return run.id

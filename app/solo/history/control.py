@@ -25,14 +25,14 @@ def is_disabled(history: History, name: str) -> bool:
     return bool(history.query("SELECT 1 FROM controls WHERE skill_name = ? AND disabled IS NOT NULL", name))
 
 
-def admit(history: History, name: str, cause: str) -> None:
-    """Counts one start of the skill, or records and raises its refusal."""
+def admit(history: History, name: str, cause: str, count: bool = True) -> None:
+    """Allows one start of the skill, or records and raises its refusal."""
     for disabled, most, seconds in history.query(
         "SELECT disabled, most, seconds FROM controls WHERE skill_name = ?", name
     ):
         if disabled is not None:
             refusal = f"{name} is disabled: {disabled}. Undo that with `solo control enable --skill {name}`."
-        elif most and (wait := _take_turn(history, name, most, seconds)):
+        elif most and (wait := _take_turn(history, name, most, seconds, count)):
             refusal = (
                 f"{name} has reached its rate limit of {most} runs in {seconds:g} s. Try again in {wait} s."
             )
@@ -42,15 +42,16 @@ def admit(history: History, name: str, cause: str) -> None:
         raise SoloError(refusal)
 
 
-def _take_turn(history: History, name: str, most: int, seconds: float) -> int:
-    """Returns 0 once the start is counted, or else the seconds to wait."""
+def _take_turn(history: History, name: str, most: int, seconds: float, count: bool) -> int:
+    """Returns the seconds to wait, which is 0 if the skill may start."""
     with history.transaction():
         now = time.time()
         history.query("DELETE FROM starts WHERE skill_name = ? AND at <= ?", name, now - seconds)
         starts = history.query("SELECT at FROM starts WHERE skill_name = ? ORDER BY at DESC", name)
         if len(starts) >= most:
             return max(1, math.ceil(float(starts[most - 1][0]) + seconds - now))
-        history.query("INSERT INTO starts VALUES (?, ?)", name, now)
+        if count:
+            history.query("INSERT INTO starts VALUES (?, ?)", name, now)
         return 0
 
 

@@ -20,7 +20,9 @@ def apply(runner: Runner, change: Change) -> None:
     runner.configure(change)
     saved = change(recall(runner.history.inputs(runner.root)))
     # A variable is passed for this start only.
-    runner.history.save_inputs(runner.root, remember(replace(saved, env={}), runner.secrets))
+    runner.history.save_inputs(
+        runner.root, remember(replace(saved, env={}), runner.secrets) | {"withheld": []}
+    )
 
 
 def values(given: Mapping[str, str]) -> Change:

@@ -89,8 +89,7 @@ class Live:
 
     def run(self) -> None:
         with self._lock:
-            self._sync(fresh=True, follow=False)
-            self.runner.refuse_if_broken()
+            self._take_up(fresh=True)
             self.stop()
             self._edited.clear()
             self._start(lambda runner: runner.run(CLICK), Attempted).wait()
@@ -118,7 +117,7 @@ class Live:
         Returns at its first event of type `until`, or at its end. An error before then is raised here.
         """
         with self._lock:
-            self._sync(fresh=True, follow=False)
+            self._take_up(fresh=True)
             self._start(job, until).wait()
 
     def set_auto_run(self, on: bool) -> None:
@@ -146,10 +145,15 @@ class Live:
             self._sync()
             inputs.apply(self.runner, change)
 
+    def _take_up(self, fresh: bool) -> None:
+        """Readies a request. One that will be refused must not stop the running job."""
+        self._sync(fresh, follow=False)
+        self.runner.admit(CLICK, count=False)
+
     def _start_step(self, id: str, action: Callable[[Runner, str, str], None], with_checks: bool) -> None:
         with self._lock:
-            self._sync(follow=False)
-            self.runner.filled(id)  # a request that will be refused must not stop the running job
+            self._take_up(fresh=False)
+            self.runner.filled(id)
             if with_checks:
                 self.stop()
             self._start(lambda runner: action(runner, id, CLICK), Attempted).wait()
@@ -224,4 +228,5 @@ def _run_to_show(root: Path, options: Options) -> Run | None:
         name: run.options[name] for name in ("values", "files", "stdin", "step_stdin", "online", "timeout")
     }
     env = {name: value for name, value in run.options["env"].items() if value is not None}
-    return replace(run, options=kept | {"env": env})
+    withheld = [*run.options["withheld"], *run.options["env"].keys() - env.keys()]
+    return replace(run, options=kept | {"env": env, "withheld": withheld})
