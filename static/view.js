@@ -6,13 +6,15 @@ import { morphChildren, parse } from "./morph.js";
 import { drawTimeline, markSelected, rowOf } from "./table.js";
 import { toast } from "./toast.js";
 
+const PATIENCE_MS = 60;
+
 const element = document.getElementById("view");
 let suggested;
 let shown;
 let turns = 0;
 let drawing;
-let loading;
-let waiting = false;
+let timer;
+let cost = 0;
 
 const query = () => new URLSearchParams(location.search);
 export const currentTab = () => query().get("tab") ?? "steps";
@@ -76,27 +78,23 @@ export async function drawn() {
 }
 
 export async function load() {
-  waiting = false;
+  timer = clearTimeout(timer);
   markPlace();
   const started = performance.now();
-  const mine = (loading = drawing = draw());
-  await mine;
-  // Rest for as long as the load took, so that a heavy view cannot slow a run down.
-  await new Promise((resolve) => setTimeout(resolve, performance.now() - started));
-  if (mine !== loading) return;
-  loading = null;
-  if (waiting) refresh(true);
+  await (drawing = draw());
+  cost = performance.now() - started;
 }
 
-/** Redraws during a run, without haste, if an update `touched` the view or moved the selection. */
+/**
+ * Redraws during a run, if an update `touched` the view or moved the selection. It waits a little, so that
+ * a quick step is drawn once, finished, and a heavy view cannot slow the run down.
+ */
 export function refresh(touched) {
   markPlace();
-  if (!touched && shown === address()) return;
-  waiting = Boolean(loading);
-  if (!waiting) load();
+  if (touched || shown !== address()) timer ??= setTimeout(load, Math.max(PATIENCE_MS, 2 * cost));
 }
 
-addEventListener("popstate", load);
+addEventListener("popstate", () => shown && shown !== address() && load());
 
 // Working with the suggested step chooses it, so that it does not change under the user's hands.
 for (const type of ["focusin", "click"]) {

@@ -16,7 +16,8 @@ PANES = {
 
 def _steps(view: View) -> Mapping[str, object]:
     if not view.step and not view.attempt:
-        return {"shown": None, **tabs.skill(view)}
+        # If there are steps, a save has just removed the selected one, and the browser will pick another.
+        return {"shown": None, **({} if view.document["steps"] else tabs.skill(view))}
     offered = {name: pane for name, pane in PANES.items() if pane.offered(view)}
     name = view.query.get("pane", "")
     pane = offered.get(name, PANES["output"])
