@@ -33,14 +33,17 @@ print(collections.Counter(args.report.read().split()).most_common(args.top))
 """
 
 
-def validate(bench):
-    tool = bench.tool("solo")
-    skills = tool.root / "skills"
-    for number in range(300):
-        root = skills / f"report-{number}"
+def write_skills(folder, count):
+    for number in range(count):
+        root = folder / f"report-{number}"
         (root / "scripts").mkdir(parents=True)
         (root / "SKILL.md").write_text(BODY.format(name=root.name, prose=PROSE))
         (root / "scripts/count.py").write_text(SCRIPT.format(number=number))
+
+
+def validate(bench):
+    tool = bench.tool("solo")
+    write_skills(skills := tool.root / "skills", 300)
 
     def run(program, path):
         done = subprocess.run([program, "validate", path], cwd=tool.root, env=tool.env, capture_output=True)

@@ -128,3 +128,15 @@ def test_a_replay_asks_again_for_a_secret_input(solo, make_skill):
     assert (refused.returncode, "--set api-key=VALUE" in refused.stderr) == (2, True)
     replay = solo("replay", root, "2", "--set", "api-key=hunter2hunter2")
     assert ("hunter2" in replay.stdout, "passed: 2 passed" in replay.stdout) == (False, True)
+
+
+def test_a_block_of_several_lines_is_shown_as_several(solo, make_skill):
+    root = make_skill("```bash\nNAME=x  # a note\nmkdir $NAME\n```")
+    assert "> mkdir $NAME" in solo("steps", root).stdout
+    assert "# a note ⏎ mkdir $NAME" in solo("run", root).stdout
+
+
+def test_a_value_that_names_a_file_beside_the_user_gets_a_hint(solo, make_skill, tmp_path):
+    (tmp_path / "rows.csv").touch()
+    run = solo("run", make_skill("```bash\nls <path>\n```"), "--step", "1", "--set", "path=rows.csv")
+    assert "--file rows.csv" in run.stdout

@@ -13,7 +13,7 @@ def test_readers_share_one_render_and_a_slow_one_skips_to_the_newest():
         return document["n"]
 
     async def main():
-        feed = Feed(lambda: dict(state))
+        feed = Feed(lambda: dict(state), lambda: False)
         slow, *readers = [feed.follow(render) for _ in range(20)]
         assert await anext(slow) == 0
         assert await asyncio.gather(*map(anext, readers)) == [0] * 19
@@ -34,7 +34,7 @@ def test_events_are_a_snapshot_then_only_what_changed():
     state = {"skill": {"name": "a\nb"}, "revision": 1, "status": "idle", "summary": "", "steps": steps}
 
     async def main():
-        feed = Feed(lambda: state)
+        feed = Feed(lambda: state, lambda: False)
         events = state_events(feed)
 
         async def after_change():

@@ -12,7 +12,7 @@ from typing import Any
 import click
 
 from solo.cli.options import json_option, print_json
-from solo.cli.progress import duration, mark, one_line, result
+from solo.cli.progress import command_line, duration, mark, one_line, result
 from solo.errors import SoloError
 from solo.history.database import History
 from solo.history.records import Attempt, Note
@@ -101,7 +101,7 @@ def _print_records(records: Sequence[Attempt | Note]) -> None:
             click.echo(f"{start}  {one_line(record.skill_name)}  {record.kind}: {one_line(record.text, 300)}")
             continue
         version = f" {record.skill_version}" if record.skill_version else ""
-        step = f"{mark(record.status)} {record.step_id}  {one_line(record.command, 44)}"
+        step = f"{mark(record.status)} {record.step_id}  {command_line(record.command, 44)}"
         detail = click.style(f"{result(record)} · {one_line(record.cause, 60)}", dim=True)
         click.echo(f"{start}  {one_line(record.skill_name + version)}  {step}  {detail}")
     if any(record.usage for record in records):

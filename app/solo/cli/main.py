@@ -56,6 +56,8 @@ class Solo(click.Group):
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
         if not args or (args[0].startswith("-") and args[0] not in ("-h", "--help", "--version")):
             args = ["serve", *args]
+        elif args[0] not in COMMANDS and os.path.exists(args[0]):
+            raise click.UsageError(f"No such command. To open that skill: solo --skill-path {args[0]}")
         return super().parse_args(ctx, args)
 
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:

@@ -21,7 +21,8 @@ _skill_path = click.option("--skill-path", metavar="DIR", help="The skill, in pl
 
 
 def print_json(data: object) -> None:
-    click.echo(json.dumps(data, ensure_ascii=False, indent=2))
+    """Indented for a person. A program gets one line, which is several times quicker to write."""
+    click.echo(json.dumps(data, ensure_ascii=False, indent=2 if os.isatty(1) else None))
 
 
 def _root(skill: str | None, skill_path: str | None) -> Path:

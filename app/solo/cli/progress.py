@@ -27,6 +27,11 @@ def one_line(text: str, width: int = 100) -> str:
     return line if len(line) <= width else line[: width - 1] + "…"
 
 
+def command_line(command: str, width: int = 100) -> str:
+    """Line breaks stay visible: a space in their place would show another command."""
+    return one_line(" ⏎ ".join(filter(str.strip, command.replace("\\\n", "").splitlines())), width)
+
+
 def duration(milliseconds: float | None) -> str:
     if milliseconds is None:
         return "-"
@@ -80,7 +85,7 @@ class Printer:
     def _follow(self, attempt: Attempt) -> None:
         if attempt.id not in self._shown:
             retry = f"  ({attempt.cause})" if attempt.cause.startswith("retry") else ""
-            command = click.style(one_line(attempt.command), bold=True)
+            command = click.style(command_line(attempt.command), bold=True)
             click.echo(f"{mark('running')} {attempt.step_id}  {command}{retry}")
             for old, new in attempt.rewrites:
                 click.secho(f"  {one_line(old)} → {one_line(new)}", dim=True)
@@ -97,7 +102,7 @@ class Printer:
         if self._line_open:
             click.echo()
             self._line_open = False
-        command = "" if self._stream else f"{one_line(attempt.command, 60)}  "
+        command = "" if self._stream else f"{command_line(attempt.command, 60)}  "
         click.echo(
             f"{mark(attempt.status)} {attempt.step_id}  {command}{click.style(result(attempt), dim=True)}"
         )

@@ -29,7 +29,7 @@ def command(root: Path, id: str, options: Options, as_json: bool) -> int:
             return 1
         ask_for_secrets(runner)
         runner.replay(id, "cli")
-        print_verdict(runner, as_json)
+        print_verdict(runner, as_json, "the run is now ")
         attempt = runner.state.results.get(runner.plan(id).step.key)
         return 0 if attempt and attempt.status == "passed" else 1
 

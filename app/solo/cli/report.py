@@ -63,7 +63,7 @@ def flags_needed(resolved: Resolved) -> str:
     return " ".join(map(shlex.join, flags))
 
 
-def print_verdict(runner: Runner, as_json: bool) -> str:
+def print_verdict(runner: Runner, as_json: bool, label: str = "") -> str:
     """Returns the run's status."""
     state = runner.state
     status, _, summary = verdict(state, rows(state))
@@ -72,7 +72,7 @@ def print_verdict(runner: Runner, as_json: bool) -> str:
         return status
     if problem := state.revision.problem or state.ending.problem:
         click.echo(one_line(problem, 1000), err=True)
-    click.echo(f"\n{click.style(status, fg=COLOURS.get(status, 'yellow'), bold=True)}: {summary}")
+    click.echo(f"\n{label}{click.style(status, fg=COLOURS.get(status, 'yellow'), bold=True)}: {summary}")
     for plan in runner.state.revision.plans:
         if plan.step.key in runner.state.skipped and (flags := flags_needed(plan.resolved)):
             click.echo(

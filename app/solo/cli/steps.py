@@ -42,5 +42,7 @@ def print_steps(runner: Runner, only: Sequence[Plan] = ()) -> None:
         title = "" if step.title == step.command else f"{one_line(mask(step.title, runner.secrets), 70)}  "
         click.echo(f"{step.id:<{width}}  {readiness}  {title}{place}")
         flags = flags_needed(resolved)
-        for detail in filter(None, [f"$ {resolved.command}", resolved.reason, flags and f"pass {flags}"]):
+        first, *rest = mask(resolved.command, runner.secrets).replace("\\\n", "").splitlines() or [""]
+        details = [f"$ {first}", *(f"> {line}" for line in rest), resolved.reason, flags and f"pass {flags}"]
+        for detail in filter(None, details):
             click.echo(f"{'':<{width + 15}}{one_line(mask(detail, runner.secrets), 400)}")

@@ -90,6 +90,9 @@ def _absent_file(f: Failure) -> Hint | None:
             return Hint(
                 "skill-file", f'{name} is in the skill, not in the project. Write "$SKILL_DIR/{name}".'
             )
+        if name in f.words[1:] and name in f.output and os.path.exists(name) and not os.path.exists(original):
+            text = f"{name} is in the folder where you started solo, but not in the workspace."
+            return Hint("outside-project", f"{text} Add it with --file {name}, or pass --project .")
     return None
 
 

@@ -39,7 +39,7 @@ class Live:
         self._lock = threading.RLock()  # held while a save or an action is taken up
         self._job = self._checks = Task(lambda: None)
         self._edited: set[str] = set()  # saved, but not yet seen by an automatic run
-        self._closed = False
+        self._closed = self._resuming = False
 
         options = replace(options, watch_paths=tuple(watch_paths))
         self.runner = Runner(root, options, self._on_event, run=_run_to_show(root, options))
@@ -77,6 +77,10 @@ class Live:
         data |= {"auto_run": key[1], "notices": [*data["notices"], *key[2]]}
         self._cached = key, data
         return data
+
+    def busy(self) -> bool:
+        """Whether a job is running, or a save is about to start one."""
+        return self._resuming or self.runner.state.activity is not None
 
     def subscribe(self, callback: Callable[[], None]) -> Callable[[], None]:
         """`callback` is called from any thread after each change. Returns the function that ends that."""
@@ -163,7 +167,10 @@ class Live:
         self._job.halt(self.runner.lane.stop if self._checks.is_alive() else self.runner.stop)
 
         def work() -> None:
-            job(self.runner)
+            try:
+                job(self.runner)
+            finally:
+                self._resuming = False
             self.runner.prune()
 
         self._job = Task(work, until, self._on_failure)
@@ -187,11 +194,12 @@ class Live:
             runner.adopt(revision)
             return
         self.stop()
+        self._resuming = self.auto_run and follow
         runner.adopt(revision)
         self._edited.update(revision.edited)
         more = f" and {len(revision.changed) - 3} more" if revision.changed[3:] else ""
         cause = f"saved {', '.join(revision.changed[:3])}{more}" if revision.changed else "reloaded"
-        if self.auto_run and follow:
+        if self._resuming:
             runner.check_lane.reset()
             self._start(lambda runner: runner.resume(self._edited, cause))
         else:
@@ -200,6 +208,7 @@ class Live:
     def _on_event(self, event: Event, state: State) -> None:
         if threading.current_thread() is self._job:
             self._job.saw(event)
+            self._resuming = False
         if self._listener:
             self._listener(event, state)
         self._notify()

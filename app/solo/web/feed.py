@@ -7,6 +7,7 @@ import asyncio
 import time
 from collections import defaultdict
 from collections.abc import AsyncIterator, Callable
+from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any, TypeVar, cast
 
@@ -14,6 +15,8 @@ Document = dict[str, Any]
 T = TypeVar("T")
 # After building a view, rest this many times as long, so that a busy run keeps most of the interpreter.
 REST = 3
+# A job this quick is shown once, finished: drawing its start would only compete with it.
+QUICK_SECONDS = 0.04
 
 
 @dataclass
@@ -25,8 +28,8 @@ class _View:
 
 
 class Feed:
-    def __init__(self, document: Callable[[], Document]) -> None:
-        self._document = document
+    def __init__(self, document: Callable[[], Document], busy: Callable[[], bool]) -> None:
+        self._document, self._busy = document, busy
         self._loop: asyncio.AbstractEventLoop | None = None
         self._version = 0
         self._changed = asyncio.Event()
@@ -56,7 +59,12 @@ class Feed:
         try:
             while not self._closed:
                 if seen == self._version:
+                    was_busy = self._busy()
                     await self._changed.wait()
+                    with suppress(TimeoutError):
+                        async with asyncio.timeout(0 if was_busy else QUICK_SECONDS):
+                            while self._busy() and not self._closed:
+                                await self._changed.wait()
                     continue
                 await self._update(view, render, hurry=seen < 0)
                 seen = view.version

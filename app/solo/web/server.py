@@ -63,7 +63,7 @@ def serve(
 
         return create_app(live, feed, started_at)
 
-    feed, app = Feed(live.document), _Deferred(make_app)
+    feed, app = Feed(live.document, live.busy), _Deferred(make_app)
     config = uvicorn.Config(
         Guard(create_front(app), token, listening.loopback),
         loop="asyncio",
