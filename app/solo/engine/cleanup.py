@@ -20,7 +20,6 @@ KEPT_ATTEMPTS = 1000  # per skill, with their logs and files
 KEPT_BYTES = 2 * 1024**3  # per skill
 KEPT_RECORDS = 100_000  # in all
 INTERVAL = 600
-DAY = 86_400
 
 
 def prune(history: History, store: Store, root: Path, current: Iterable[Attempt]) -> None:
@@ -33,12 +32,28 @@ def prune(history: History, store: Store, root: Path, current: Iterable[Attempt]
     if large or time.time() - stamp.stat().st_mtime > INTERVAL:
         stamp.touch()
         prune_skill(history, store, root, current)
-        history.query("DELETE FROM attempts WHERE id <= (SELECT max(id) FROM attempts) - ?", KEPT_RECORDS)
-        history.query("DELETE FROM runs WHERE id < (SELECT min(run) FROM attempts)")
-        for folder in state_folder().glob("tmp/*"):
-            with suppress(FileNotFoundError):
-                if time.time() - folder.stat().st_mtime > DAY:  # left by a test run that was killed
-                    remove(folder)
+        prune_shared(history)
+
+
+def prune_shared(history: History) -> None:
+    history.query("DELETE FROM attempts WHERE id <= (SELECT max(id) FROM attempts) - ?", KEPT_RECORDS)
+    history.query("DELETE FROM runs WHERE id < (SELECT min(run) FROM attempts)")
+    for folder in state_folder().glob("tmp/*"):  # left by test runs that were killed
+        if _idle(folder, days=1):
+            remove(folder)
+    for (path,) in history.query("SELECT path FROM skills"):
+        if not os.path.exists(path) and _idle(skill_folder(Path(path)) / "pruned", days=30):
+            remove(skill_folder(Path(path)))
+    users = "SELECT 1 FROM skills WHERE instr(inputs, ?) UNION ALL SELECT 1 FROM runs WHERE instr(options, ?)"
+    for file in state_folder().glob("uploads/*"):
+        if _idle(file, days=1) and not history.query(f"{users} LIMIT 1", file.name, file.name):
+            file.unlink(missing_ok=True)
+
+
+def _idle(path: Path, days: int) -> bool:
+    with suppress(FileNotFoundError):
+        return time.time() - path.stat().st_mtime > days * 86_400
+    return False
 
 
 def prune_skill(

@@ -44,6 +44,7 @@ class Session:
         self._listener = listener
         self._lock = threading.RLock()
         self._run = run
+        self._closed = False
         options = options or Options()
         with ExitStack() as stack:
             self.history = History()
@@ -90,8 +91,9 @@ class Session:
 
     def close(self) -> None:
         with self._closing:
-            if self.state.results:
+            if self.state.results and not self._closed:
                 self.prune()
+        self._closed = True
 
     def prune(self) -> None:
         if not self.options.isolated:
