@@ -231,3 +231,46 @@ def test_a_preferred_tool_is_not_a_command(load):
 @pytest.mark.parametrize(("value", "missing"), [("week.html", ()), ("edges.json", ("edges.json",))])
 def test_a_drawing_is_written_and_its_data_is_read(value, missing, fence, resolved):
     assert resolved(fence(f"python3 scripts/x.py --graph {value}", files=SCRIPT)).missing_files == missing
+
+
+def test_what_leads_up_to_a_list_of_commands_holds_for_each(load):
+    skill = load("""
+        1. Run `git status -s -b -u`, `git diff a b c` (for changes) or `git log -1`.
+        2. Name the command to run (e.g., `npm test`, `make check`).
+        3. Do not blindly re-run `git gc` or `git prune`.
+    """)
+    assert commands(skill) == ["git status -s -b -u", "git diff a b c", "git log -1"]
+
+
+@pytest.mark.parametrize(
+    ("command", "reason"),
+    [
+        ("python3 scripts/x.py *.cif", "needs *.cif"),
+        ("echo a > a.cif && python3 scripts/x.py *.cif", None),
+        ("python3 scripts/x.py my-plan.excalidraw", "needs my-plan.excalidraw"),
+        ("tool -v diagram.puml", "needs diagram.puml"),
+        ("tool search Newtonsoft.Json", None),
+        ("python3 scripts/x.py output.xlsx", "needs output.xlsx"),
+        ("python3 scripts/x.py output.txt", None),
+        ("make-deck output.pptx", None),
+        ("tool --in a.md output.docx", "needs a.md"),
+        ("tool a.pdf b.pdf merged.pdf", "needs a.pdf, b.pdf"),
+        ("tool --html report.html", None),
+        ("find docs -name a", "needs docs"),
+    ],
+)
+def test_example_files_are_told_from_outputs(command, reason, fence, resolved):
+    assert resolved(fence(command, files=SCRIPT)).reason == reason
+
+
+def test_a_bare_script_name_needs_its_interpreter(fence, resolved):
+    assert resolved(fence("x.ps1 -All", files=["scripts/x.ps1"]), lacks={"pwsh"}).readiness == "needs_tool"
+
+
+def test_a_remark_under_a_groups_comment_keeps_that_comment(fence):
+    skill = fence("# List files\nls\nls -a  # hidden too\nls -l  # Show their sizes")
+    assert [step.title for step in skill.steps] == [
+        "List files",
+        "List files, hidden too",
+        "Show their sizes",
+    ]

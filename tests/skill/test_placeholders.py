@@ -16,6 +16,8 @@ import pytest
         ("tool $ARGUMENTS '$ARGUMENTS' $1", ["ARGUMENTS", "1"]),
         ('tool "$TOKEN" ${REGION}/x', ["TOKEN", "REGION"]),
         ("tool --space SPACE USER_ID --level HIGH", ["SPACE", "USER_ID"]),
+        ("tool --city CITY_CODE -n N users/USER_ID/posts", ["CITY_CODE", "N", "USER_ID"]),
+        ("tool --key REPLACE_ME --name [project-name] --json [file]", ["REPLACE_ME", "project-name"]),
         ("tool --env=staging|production", ["staging|production"]),
         ("tool notes/[topic]/a --since YYYY-MM-DD", ["topic", "YYYY-MM-DD"]),
         ("""tool '{"name": "<name>"}'""", ["name"]),
@@ -54,6 +56,7 @@ def test_placeholders_become_inputs(command, names, fence, resolved):
         "cat <<'EOF'\n$NOT_EXPANDED\nEOF",
         "mktemp -d XXXXXX; date +YYYY; printenv API_KEY",
         "ls|sort|head",
+        "tool --type FILE --sort SORT_ASC refs/HEAD",
     ],
 )
 def test_shell_syntax_and_quoted_code_are_not(command, fence, resolved):

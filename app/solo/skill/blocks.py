@@ -43,7 +43,12 @@ def split_block(text: str) -> list[Chunk]:
             labelled = _last_label_is_bad(above)
         bad = labels_bad(beside) or labelled
         heads = above[0] if above and not re.match(_REMARK, above[0]) else None
-        title = (heads or beside) if gap or not chunks else (beside or heads)
+        if gap or not chunks:
+            title = heads or beside
+        else:
+            # Under a group's comment, a remark such as "on Linux" says little alone.
+            is_fragment = beside[:1].islower() or len(beside.split()) == 1
+            title = f"{heads}, {beside}" if heads and is_fragment else beside or heads or ""
         chunks.append(Chunk(text[start:end], row, title or None, bad, outputs.get(row)))
         row += text.count("\n", start, end)
         done = end

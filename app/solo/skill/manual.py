@@ -15,41 +15,53 @@ _MANAGERS = (
 
 def _named(words: str) -> tuple[str, str]:
     """A program or a script with one of the words in its name, or a subcommand that is one."""
-    return rf"(?:\S*[-_])?(?:{words})(?:[-_.]\S+)? ", rf"(?:\S+ ){{1,5}}(?:--)?(?:{words})(?::\S+)? "
+    return rf"(?:\S*[-_])?(?:{words})(?:[-_.]\S+)? ", rf"(?:\S+ ){{1,5}}(?:--|gh-)?(?:{words})(?::\S+)? "
 
 
 # Each pattern is matched at the start of "program argument argument ". The first reason that fits is given.
 _RULES = {
     "it needs root": [r"(?:sudo|su|doas|pkexec) "],
     "it installs software": [
-        rf"(?:{_MANAGERS}) (?:-\S+ (?:[^-]\S* )?|pip |tool |global |env |workload |pub ){{0,6}}"
-        r"(?:i|ci|add|sync|get|update|upgrade|remove|tap|create|require|restore|download|enable) ",
+        rf"(?:{_MANAGERS}) (?:-\S+ (?:[^-]\S* )?|pip |tool |global |env |workload |pub |mod ){{0,6}}"
+        r"(?:i|ci|add|sync|get|update|upgrade|remove|tap|create|require|restore|download|enable"
+        r"|fetch|tidy|link) ",
         r"(?:pacman|dpkg -i|rpm -[iU]\w*|cpanm?|ensurepip) |(?:yarn|bundle) $|(?:npm|yarn|pnpm) init [^-]",
         r"uv run (?:\S+ ){0,5}--with|R(?:script)? .*install|(?:\S+ ){1,3}install[-_A-Z]",
-        r"(?:\S+ )+--install\S* ",
+        r"(?:\S+ )+--install\S* |\S+ (?:mcp|plugins?|extensions?|skills) (?:marketplace )?add ",
         *_named("(?:un|re)?install"),
     ],
     "it may download a package": [
         r"(?:npx|bunx|uvx|pipx) |(?:pnpm|yarn|bun|npm) (?:dlx|x|exec) |uv tool run "
     ],
-    "it pushes or publishes": [*_named("push|publish|upload"), r"(?:\S+ ){1,2}send "],
+    "it pushes or publishes": [
+        *_named("push|publish|upload"),
+        r"(?:\S+ ){1,2}(?:send(?:-?e?mail)? |(?:push|publish|upload)[-_A-Z][\w-]* )|(?:send)?mail ",
+    ],
     "it deploys": [
         *_named("deploy|rollback"),
         r"(?:terraform|tofu|terragrunt|pulumi|cdk) (?:-\S+ )*(?:apply|destroy|up|import) |ansible-playbook ",
     ],
-    "it logs in": [r"(?:\S+ ){0,4}(?:--)?(?:log(?:in|out)|signin|o?auth|authenticate|authorize)(?:\.\w+)? "],
+    "it logs in": [
+        r"(?:\S+ ){0,4}(?:--)?(?:log(?:in|out)|signin|o?auth|authenticate|authorize)(?:\.\w+)? "
+        r"(?!status|list)"
+    ],
     "it starts a server or keeps running": [
         r"(?:uvicorn|gunicorn|hypercorn|http\.server|http-server|live-server|nodemon|ngrok|redis-server) ",
         r"\S+\.(?:py|[mc]?js|sh) start ",
         r"(?:mongod|nginx|tensorboard|watch|top|htop|nohup) |vite $|php -S |jupyter (?:lab|notebook) ",
-        r"(?:flask|streamlit|fastapi|expo) (?:\S+ ){0,2}(?:run|dev|start) |tail (?:\S+ )*-[fF] ",
-        r"(?:npm|pnpm|yarn|bun|next|nuxt|astro|vite|cargo) (?:\S+ ){0,2}(?:dev|start|preview|watch)[: ]",
+        r"(?:flask|streamlit|fastapi|expo) (?:\S+ ){0,2}(?:run|dev|start) |rails s ",
+        r"(?:\S+ )+\S*boot:?[rR]un ",
+        r"(?:tail|journalctl|(?:\S+ ){1,2}logs) (?:\S+ )*-[fF] |(?!git )(?:\S+ )+--follow |\S+ listen ",
+        r"(?:npm|pnpm|yarn|bun|next|nuxt|astro|vite|cargo) (?:\S+ ){0,2}"
+        r"(?:dev|start|preview|watch|storybook)[: ]",
         r"(?:\S*[-_])?(?:serve|server|daemon|watch)\.\w+ |(?:\S+ ){1,2}(?:serve|server|runserver|daemon) ",
         r"(?:\S+ )+--(?:(?:watch|serve|daemon|foreground) |server (?:-|$))|docker[- ]compose (?:\S+ )*up ",
     ],
     "it uses the network": [
         r"(?:curl|wget|https?|ssh|scp|sftp|ftp|telnet|nc|ping|dig|nslookup|whois|yt-dlp|aria2c|rclone) ",
         r"(?:gh|glab|aws|az|azd|gcloud|gsutil|bq|kubectl|oc|vercel|netlify|fly|flyctl|heroku|firebase) ",
+        r"(?:stripe|supabase|doctl|railway|sentry-cli|nmap|traceroute|ssh-copy-id) |openssl s_client ",
+        r"(?:\S+ ){1,2}download |git remote update |(?:psql|mysql|redis-cli) (?:\S+ )*(?:-h|--host)[ =]",
         r"git (?:\S+ ){0,4}(?:clone|fetch|pull|ls-remote|submodule) |rsync .*\S:|ollama (?:pull|run) ",
         r"(?:docker|podman) (?:pull|run|build|buildx|compose) |(?:terraform|tofu) (?:init|plan) |wrangler ",
         r"(?:npm|pnpm|yarn) (?:audit|view|info|outdated|search) |helm (?!lint|template|create)",
@@ -58,7 +70,7 @@ _RULES = {
     "it changes this machine": [
         r"(?:kill|pkill|killall|reboot|shutdown|systemctl|service|launchctl|crontab|u?mount|mkfs\S*) ",
         r"git config --(?:global|system) \S+ \S|defaults write |diskutil |dd .*of=/dev/",
-        r"(?:docker|podman) (?:\S+ )?(?:rmi?|prune|stop|kill|down) ",
+        r"(?:docker|podman) (?:\S+ )?(?:rmi?|prune|(?:re)?start|stop|kill|down) ",
     ],
     "it opens a window or an editor": [r"(?:open|xdg-open|start|code|vim?|nano|emacs|osascript) "],
 }
@@ -67,7 +79,7 @@ _PATTERNS = {reason: re.compile("|".join(patterns)) for reason, patterns in _RUL
 _INERT = re.compile(
     r"(?:echo|printf|[ef]?grep|rg|cat|ls|cd|mkdir|touch|cp|mv|rm|chmod|test|which|type|command|head|wc|find) "
     r"|git (?:stash|commit|add|log|diff|show|grep|checkout|switch|branch|tag) "
-    r"|(?!sudo|npx|uvx|bunx|pipx)(?:\S+ ){1,4}--help $|\S+ --version $"
+    r"|(?!sudo|npx|uvx|bunx|pipx)(?:\S+ ){1,4}--help $|\S+ (?:--)?version $"
 )
 _OUTSIDE = r"~|\$\{?HOME\b|\.\.(?:/|$)|/(?!(?:var/|private/)?tmp/[^*]|dev/)"
 
@@ -81,7 +93,7 @@ def manual_reason(commands: Sequence[Sequence[str]]) -> str | None:
     for reason, pattern in _PATTERNS.items():
         if any(pattern.match(line) for line in lines):
             return reason
-    return "it deletes files outside the workspace" if any(map(_deletes_outside, commands)) else None
+    return next(filter(None, map(_harm_outside, commands)), None)
 
 
 def _lines(argv: Sequence[str], depth: int) -> Iterator[str]:
@@ -99,9 +111,14 @@ def _lines(argv: Sequence[str], depth: int) -> Iterator[str]:
             yield from _lines([word.text for word in inner], depth + 1)
 
 
-def _deletes_outside(argv: Sequence[str]) -> bool:
+def _harm_outside(argv: Sequence[str]) -> str | None:
     name, *arguments = argv[programs.layers(argv)[-1] :]
     deletes = name in ("rm", "rmdir", "unlink", "shred", "trash") or (
         name == "find" and {"-delete", "rm"} & {*argv}
     )
-    return bool(deletes) and any(map(is_outside, arguments))
+    if deletes and any(map(is_outside, arguments)):
+        return "it deletes files outside the workspace"
+    edits = name in ("chmod", "chown") or (name == "sed" and any(word.startswith("-i") for word in arguments))
+    # The skill's own folder, under any host's, is mapped to its copy.
+    is_harmed = edits and is_outside(argv[-1]) and "skills/" not in argv[-1]
+    return "it writes outside the workspace" if is_harmed else None

@@ -14,6 +14,8 @@ from solo.skill.model import Code
 MAX_NESTING = 64
 
 _SPAN = r"(?<![`\\])(`{1,3})(?!`)((?:[^`]++|(?!\1(?!`))`++){1,50}?)\1(?!`)"
+# In "Run `a`, `b` and `c`", what leads up to the first is said of each.
+_LISTED = r"(?:`[^`]+`(?: \([^()]*\))?(?:[,，、]?\s*(?:and|or|then|和|或)\s*|[,，、]\s*))+$"
 _LINK = r"\]\(\s*(?:<([^<>\n]{1,500})>|((?:[^\s()]|\([^\s()]{0,200}\)){1,500}))"
 _BAD_LABEL = re.compile(
     r"[❌✗✘🚫⛔]|^\W*(?:example\W+)?(?:"
@@ -24,7 +26,7 @@ _BAD_LABEL = re.compile(
 )
 _FORBIDS = re.compile(
     r"(?:\b(?:never|don['’]t|do not|must not|avoid)\b\W*"
-    r"(?:(?:ever )?(?:run|use|using|call|execute|do|write|try)\w*\b(?: \w+){0,4})?"
+    r"(?:(?:ever |just |\w+ly )?(?:re-?)?(?:run|use|using|call|execute|do|write|try)\w*\b(?: \w+){0,4})?"
     r"|(?:不要|禁止|切勿|不得|严禁)(?:直接)?(?:运行|执行|使用|用|这样\w*)?)[\s*:：]*$",
     re.I,
 )
@@ -115,9 +117,10 @@ def _spans(text: str, line: int, heading: str, numbered: bool) -> Iterator[Code]
         if text.startswith("|"):
             code, lead = code.replace("\\|", "|"), lead.rpartition("|")[2]
         # Most spans are single names, which no label is about.
-        yield Code(
-            code, line, None, heading, lead, numbered, (" " in code or "/" in code) and labels_bad(lead)
-        )
+        is_phrase = " " in code or "/" in code
+        if is_phrase and "`" in lead[-50:]:
+            lead = re.sub(_LISTED, "", lead)
+        yield Code(code, line, None, heading, lead, numbered, is_phrase and labels_bad(lead))
 
 
 def find_links(tokens: Sequence[Token]) -> Iterator[tuple[str, int]]:

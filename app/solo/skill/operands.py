@@ -18,23 +18,30 @@ _EXTENSIONS = (
 _FILE = re.compile(
     rf"[^:=,@]*[^/:=,@\s]\.(?:{_EXTENSIONS})|[^\s:=,@]*/\w[\w.-]*\.[a-z]\w{{0,8}}|\.env[\w.]*", re.I
 )
+# Whatever the extension, authors give such names to example files.
+_EXAMPLE = (
+    r"(?:my[-_][\w-]*|(?:[\w-]*[-_])?(?:input|sample|file|diagram|model|script)\d?)\.(?!(?:com|org|net|io|id|name)$)"
+    r"[a-z]\w+|(?:input|my)[-_]?file"
+)
 # Any short extension but a domain's, or a noun that stands for the reader's own file.
 _OWN_FILE = re.compile(
     r"[a-z_][\w-]*\.(?!(?:com|org|net|io|dev|ai|app|co|edu|gov|x|name|id|url)$)[a-z][a-z0-9]{1,3}"
     r"|binary|program|filename|directory"
 )
 _FOLDER = re.compile(r"(?:\.{1,2}|~|src|lib|data|docs|tests?)/[\w./-]*\w/?|[\w./-]*\w/")
-_GLOB = re.compile(r"\w[\w./-]*(?:/[\w.-]*\*|\*/\w)")
+_GLOB = re.compile(r"\w[\w./-]*(?:/[\w.-]*\*|\*/\w)|[\w-]*\*\.\w+$")
 _OUTPUT_FLAG = re.compile(
-    r"-[oO]|output|--?(?:[\w-]+[-_])?(?:out|output|outdir|outfile|dest|destination|save|export|write|report|download"
-    r"|log|to|cache)(?:[-_](?:dir|file|path|to|as|folder|prefix|json|csv|md|html))?|--output[\w-]+"
+    r"-[oO]|output|--?(?:[\w-]+[-_])?(?:out|output|outdir|outfile|dest|destination|save(?:[A-Z]\w+)?|export|write|report|download"
+    r"|log|to|cache|screenshot)(?:[-_](?:dir|file|path|to|as|folder|prefix|json|csv|md|html))?|--output[\w-]+"
 )
-_DRAWS = r"--(?:[\w-]+-)?(?:graph|plot|chart|figure)s? \S+\.(?:html|png|svg|pdf)"
+_DRAWS = r"--(?:[\w-]+-)?(?:graph|plot|chart|figure)s? \S+\.(?:html|png|svg|pdf)|--(?:html|pdf) \S*report\S*"
 _INPUT_FLAG = re.compile(
     r"-[if]|--?(?:[\w-]+-)?(?:in|input|file|source|src|from|config|data|schema|template)"
 )
 _TEXT_FLAG = r"--?(?:i?name|i?path|title|message|m|exclude|include|ignore|glob|pattern|filter)"
 _OUTPUT_NAME = r"(?i)(?:^|[/_.-])(?:out|outputs?|outfile)(?:$|[/_.\d-])"
+_RESULT_NAME = r"(?i)merged|combined|result|report|filled|converted|cleaned|fixed|final"
+_MAKES = r"gen|make|creat|build|render|export|write|draw|plot|record|captur|fetch|report"
 _NO_FILES = re.compile(r"echo|printf|test|\[|rm|rmdir|which|command|type|basename|dirname|git|export|mktemp")
 _WRITES_ALL = re.compile(r"mkdir|touch|tee")
 _WRITES_LAST = re.compile(r"cp|mv|ln|rsync|ffmpeg|convert|magick|sox|pdftotext|pdftoppm|qpdf|pdfunite|venv")
@@ -54,7 +61,9 @@ def _is_file(word: str, bundled: bool) -> bool:
     ):
         return False
     found = _FILE.fullmatch(word) or _FOLDER.fullmatch(word) or (bundled and _OWN_FILE.fullmatch(word))
-    return bool(found) and not re.fullmatch(r"[A-Z]\w+\.js", word)
+    return bool(found or re.fullmatch(_EXAMPLE, word)) and not re.fullmatch(
+        r"[A-Z]\w+\.(?:js|[A-Z][a-z]+)", word
+    )
 
 
 def operands(argv: Sequence[str], bundled: bool) -> Iterator[tuple[int, str, Role]]:
@@ -73,10 +82,12 @@ def operands(argv: Sequence[str], bundled: bool) -> Iterator[tuple[int, str, Rol
         flag, value = word.split("=", 1) if re.match(r"--?[\w-]+=", word) else (argv[index - 1], word)
         if value.startswith("-") or index == program:
             continue
-        if _PATTERN_FIRST.fullmatch(name) or _READS_ALL.fullmatch(name) or _WRITES_ALL.fullmatch(name):
+        if flag in ("-d", "--dir") and re.search(_FILLS_A_FOLDER, name):
+            yield index, value, "output"
+        elif _PATTERN_FIRST.fullmatch(name) or _READS_ALL.fullmatch(name) or _WRITES_ALL.fullmatch(name):
             if value == word and not value.isdigit():
                 positional.append(index)
-        elif _OUTPUT_FLAG.fullmatch(flag) or (flag in ("-d", "--dir") and re.search(_FILLS_A_FOLDER, name)):
+        elif _OUTPUT_FLAG.fullmatch(flag):
             yield index, value, "output"
         elif _GLOB.match(word) and not re.fullmatch(_TEXT_FLAG, flag):
             yield index, word, "maybe"
@@ -104,14 +115,28 @@ def _positional(
     reads = _READS_ALL.fullmatch(name) or _PATTERN_FIRST.fullmatch(name)
     for index in indexes:
         word = argv[index]
-        if index in written or (index in named and not reads and re.search(_OUTPUT_NAME, word)):
+        is_named_output = index in named and not reads and re.search(_OUTPUT_NAME, word)
+        if index in written or (
+            is_named_output and not (index == indexes[0] and _is_subject(argv, start, word))
+        ):
             yield index, word, "output"
         elif (
             index in named
             or _GLOB.match(word)
-            or (name in ("cd", "cat") and re.fullmatch(r"[\w~./-]*\w", word))
+            or (
+                (name in ("cd", "cat") or argv[index - 1] == name == "find")
+                and re.fullmatch(r"[\w~./-]*\w", word)
+            )
         ):
             yield index, word, "input" if reads else "maybe"
+
+
+def _is_subject(argv: Sequence[str], start: int, word: str) -> bool:
+    """With nothing else to work on, `recalc.py output.xlsx` reads what the reader made before."""
+    name = programs.base_name(argv[start])
+    if re.search(_MAKES, name) or any(_is_file(other, False) for other in argv[start + 1 :] if other != word):
+        return False
+    return bool(re.search(r"\.(?:docx|xlsx|pptx)$", word) or re.search("valid|check|verif|lint", name))
 
 
 def _written(argv: Sequence[str], start: int, indexes: list[int], files: list[int]) -> list[int]:
@@ -136,7 +161,9 @@ def _written(argv: Sequence[str], start: int, indexes: list[int], files: list[in
         return []
     # `tool notes.md notes.pdf` converts, unless its words say that it only looks.
     source, last = argv[files[0]], argv[files[-1]]
-    converts = programs.extension(source) != programs.extension(last) or re.search(
-        "conver|clean|resize", name
+    converts = (
+        programs.extension(source) != programs.extension(last)
+        or re.search("conver|clean|resize", name)
+        or (re.search(_RESULT_NAME, last) and not re.search(_RESULT_NAME, source))
     )
     return files[-1:] if converts and not re.search(_ONLY_READS, f"{name} {first} {last}") else []

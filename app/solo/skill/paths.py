@@ -63,9 +63,9 @@ class Paths:
         self.outputs.add(self._in_workspace(path) or posixpath.normpath(path))
         self.writes_outside |= is_outside(path) and not self.bundle.inside(path) and "path/to" not in path
 
-    def _to_skill(self, start: int, end: int, path: str, unless: str | None, prefix: str = "") -> Edit:
-        replacement = prefix + expanded("SKILL_DIR", rest=path and f"/{path}")
-        return start, end, Rewrite(self.shell.text[start:end], replacement, unless)
+    def _to_skill(self, start: int, end: int, path: str, unless: str | None, tool: str | None = None) -> Edit:
+        replacement = (f"{tool} " if tool else "") + expanded("SKILL_DIR", rest=path and f"/{path}")
+        return start, end, Rewrite(self.shell.text[start:end], replacement, unless, tool)
 
     def _assignment_edits(self) -> Iterator[Edit]:
         for name, word in self.shell.values:
@@ -122,9 +122,7 @@ class Paths:
         if target == 0 and "/" not in word.text:
             # A bare name is shorthand: the shell would look for it on PATH, and it need not be executable.
             interpreter = programs.INTERPRETERS.get(programs.extension(word.text))
-            yield self._to_skill(
-                word.start, word.end, match.path, None, f"{interpreter} " if interpreter else ""
-            )
+            yield self._to_skill(word.start, word.end, match.path, None, interpreter)
         elif self.derived or not is_set:
             yield self._to_skill(word.start, word.end, match.path, here)
 
@@ -160,7 +158,9 @@ class Paths:
             yield from self._read_edits(
                 Word(start, start + folder.end(1), folder[1]), folder[1], certain=False
             )
-        elif re.fullmatch(r"[\w.-]+\*/[\w./*-]+", text) and not fnmatch.filter(self.bundle.files, text):
+        elif re.fullmatch(r"[\w.-]+\*/[\w./*-]+|[\w-]*\*\.\w+", text) and not fnmatch.filter(
+            [*self.bundle.files, *self.made, *self.outputs], text
+        ):
             yield from self._file_edits(start, word.end, text, certain=False)
 
     def _shipped_elsewhere(self, path: str, here: str) -> Match | None:

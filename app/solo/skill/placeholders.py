@@ -20,13 +20,14 @@ _FORMS = {
     # Not `${x}`, `%{x}`, `{3}`, `{1..5}` or `{a,b}`.
     "brace": r"(?<![$%\\@^{])\{(?!\d+(?:\.\.|\})|\w\.\.)(?P<>\w[\w .|/-]{0,80}(?<! )|\.\.\.)\}",
     "your": r"(?<![\w$])(?<!\$\{)"
-    r"(?P<>(?:YOUR|[Yy]our)(?:[_-][\w-]{1,80}|\.\w+@[\w.]+)|[A-Za-z][\w-]{0,40}[_-](?:HERE|here))(?![=\w-])",
+    r"(?P<>(?:YOUR|[Yy]our)(?:[_-][\w-]{1,80}|\.\w+@[\w.]+)|[A-Za-z][\w-]{0,40}[_-](?:HERE|here)"
+    r"|(?:REPLACE|CHANGE)_?ME)(?![=\w-])",
     "phrase": r"""(?<=["'])(?P<>(?:[Yy]our |你的)[\w -]{1,60})(?=["'])""",
     "filler": r"(?<![^\W_])(?<![$%+])"
     r"(?P<>(?:[a-z]{2,4}[_-])?x{3,}|X{3,}|N{3,}|YYYY(?:-?MM(?:-?DD)?)?)(?![^\W_])",
     "dots": r"""(?<![^\s="'\[])(?P<>(?:[\w-]{1,20}[\d_-])?(?:\.\.\.|…))(?![^\s"'\]])""",
     "square": r"""(?:(?<=[_/"=-])|(?=\[[Yy]our ))\[(?P<>[^\W\d][\w -]{2,60})\](?![^/.,"\s])""",
-    "capitals": r"""(?<![^\s="])(?P<>[A-Z][A-Z0-9_]{0,40})(?![^\s"])""",
+    "capitals": r"""(?<![^\s="/])(?P<>[A-Z][A-Z0-9_]{0,40})(?![^\s"/])""",
 }
 # The lookahead only saves time: no other form starts inside a word.
 _CANDIDATE = re.compile(
@@ -40,7 +41,8 @@ _OPTIONAL = re.compile(
 _ALTERNATIVES = r"(?<![^\s=])[\w.-]{1,30}(?:\|[\w.-]{1,30}){1,30}(?![^\s\]])"
 _NAMES_A_VALUE = (
     r"(?:\w+_)?(?:ID|NAME|FILE|FILENAME|PATH|URL|DIR|KEY|TOKEN|NUMBER|QUERY|SLUG|TEXT|PROMPT|REPO|BRANCH|INPUT"
-    r"|OUTPUT|SHA|PROJECT|TITLE|BODY|BASE)S?(?:_\w+)?"
+    r"|OUTPUT|SHA|PROJECT|TITLE|BODY|BASE|COUNT|PAGE|SECONDS|USERNAME|PASSWORD|MESSAGE|PATTERN|KEYWORD|TOPIC"
+    r"|DESCRIPTION|FOLDER|DIRECTORY|HOST|PORT|OWNER)S?(?:_\w+)?"
 )
 _CODE = r"(?m)\w\(|=>|^\s*(?:import|from|const|let|def) |\\\w+\{"
 _MARKUP = r"</\w|/>|<!\w|<\?xml"
@@ -145,17 +147,19 @@ def is_placeholder(hole: Hole, place: Place) -> bool:
 
 def _names_a_value(name: str, place: Place) -> bool:
     """Whether a word in capitals is as in `--id USER_ID` or `--space SPACE`, and not a constant."""
-    if (
-        place.word.rpartition("=")[2] != name
-        or re.fullmatch(_TAKES_NAMES, place.program)
-        or not place.previous
-    ):
+    if re.fullmatch(_TAKES_NAMES, place.program) or not place.previous:
         return False
+    if place.word.rpartition("=")[2] != name:
+        return name in place.word.split("/") and name.endswith(("_ID", "_NAME", "_NUMBER"))
     if re.fullmatch(r"-e|--env[\w-]*|--[\w-]+-(?:env|var)|set", place.previous):
         return False
     if name in ("N", "X", "Y"):
-        return place.previous.startswith("--") and "axis" not in place.previous
-    return bool(re.fullmatch(_NAMES_A_VALUE, name)) or place.previous.upper().replace("-", "_") == f"__{name}"
+        return place.previous.startswith("-" if name == "N" else "--") and "axis" not in place.previous
+    flag = place.previous.upper().replace("-", "_")
+    # In `--type FILE` the word is one of the flag's own values.
+    if flag in ("__TYPE", "__FORMAT", "__LEVEL", "__MODE", "__SORT", "__STATUS"):
+        return flag == f"__{name}"
+    return bool(re.fullmatch(_NAMES_A_VALUE, name)) or f"__{name}_".startswith(f"{flag}_")
 
 
 def _is_markup(name: str, quoted: str, place: Place, is_program: bool, whole: bool) -> bool:

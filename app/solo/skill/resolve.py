@@ -103,6 +103,8 @@ class _Rendering:
             case Program():
                 return self._program(part.name)
             case Rewrite():
+                if part.tool:
+                    self._program(part.tool)
                 needless = part.unless and self.context.exists(part.unless)
                 return part.text if needless else self._rewritten(part.text, part.replacement)
 

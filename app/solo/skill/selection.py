@@ -101,7 +101,8 @@ def _is_meant(text: str, code: Code, bundle: Bundle) -> bool:
         return False
     if _names_a_file(text, bundle) and _invokes_script(text, bundle):
         return True
-    if not code.numbered or code.bad or not _is_command(text, bundle):
+    is_example = re.search(r"(?i)(?:e\.g\.|such as|例如)\W*$", lead)
+    if not code.numbered or code.bad or is_example or not _is_command(text, bundle):
         return False
     first, *rest = text.split()
     if not programs.COMMON.fullmatch(first):

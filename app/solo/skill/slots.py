@@ -65,10 +65,11 @@ def optional_part(shell: Shell, start: int, end: int, parts: tuple[Part, ...]) -
         return replace(slots[0], text=text, input=replace(slots[0].input, required=False))
     as_choice = as_input(name, required=False)
     if as_choice.kind == "choice" or (not name.startswith("-") and (not slots or re.fullmatch(_MANY, name))):
-        # A name in brackets is a value, and one in capitals after a flag is that flag's value.
-        after_flag = re.search(r"\s--?[\w-]+ +$", shell.text[max(start - 40, 0) : start])
+        # A name in brackets is a value, and it is a flag's own if it is in capitals or repeats the flag.
+        after_flag = re.search(r"\s--?([\w-]+) +$", shell.text[max(start - 40, 0) : start])
         many = bool(re.fullmatch(_MANY, name))
-        required = bool(after_flag) and not many and name.isupper()
+        repeats = after_flag and len(after_flag[1]) > 2 and after_flag[1] in re.split(r"[\W_]", name)
+        required = bool(after_flag) and not many and (name.isupper() or bool(repeats))
         return replace(slot_at(shell, start, end, replace(as_choice, required=required)), many=many)
     # In `[--a | --b VALUE]` the bar is not a pipe; the switch gives the first alternative.
     kept: list[Part] = []

@@ -51,6 +51,7 @@ class Rewrite(NamedTuple):
     text: str
     replacement: str
     unless: str | None = None  # the workspace path whose presence makes it needless
+    tool: str | None = None  # the interpreter that it puts in front of a script
 
 
 class Program(NamedTuple):
