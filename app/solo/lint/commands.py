@@ -8,9 +8,10 @@ from collections.abc import Iterator
 from solo.lint import shell
 from solo.lint.bundled import facts
 from solo.lint.documents import Document
+from solo.lint.handmade import unmentioned_flags
 from solo.lint.script import Fault
 from solo.lint.usage import misuses
-from solo.skill.model import Call, Diagnostic, Severity, Skill, Step
+from solo.skill.model import Call, Code, Diagnostic, Severity, Skill, Step
 from solo.skill.shell import parse
 
 
@@ -28,6 +29,21 @@ def check_commands(skill: Skill, document: Document) -> Iterator[Diagnostic]:
     for code in document.code:
         if code.language in ("bash", "sh", "shell", "zsh") and not code.bad:
             yield from _continuations(document, code.text, code.line)
+        if code.language is not None and (harm := _unclosed(document, code)):
+            message = f"this code block is not closed, so {harm}"
+            hint = "close it; a block that holds another needs a longer fence than the inner one"
+            yield Diagnostic("unclosed-fence", "warning", document.file, code.line - 1, message, hint)
+
+
+def _unclosed(document: Document, code: Code) -> str | None:
+    after = document.lines[code.line - 1 + len(code.text.splitlines()) :]
+    if code.text.strip() and not any(map(str.strip, after)):
+        return "the rest of the file reads as code"
+    # Other inner blocks are mostly parts of a template, which a model reads well enough.
+    last = code.text.rpartition("```")[2] if "```" in code.text else ""
+    if re.match(r"(?:bash|sh|shell)\n", last) and "scripts/" in last:
+        return "it swallows the commands of the next one"
+    return None
 
 
 def _shell(document: Document, step: Step) -> Iterator[Diagnostic]:
@@ -61,13 +77,13 @@ def _continuations(document: Document, text: str, first: int) -> Iterator[Diagno
 def _arguments(skill: Skill, document: Document, step: Step, call: Call, whole: bool) -> Iterator[Diagnostic]:
     assert call.script and call.target is not None
     parser = facts(skill.root, call.script).script.interface
-    if not parser or call.argv[0] == "xargs" or step.expected_exit_code:
+    if call.argv[0] == "xargs" or step.expected_exit_code:
         return
     words = call.argv[call.target + 1 :]
     counted = whole and not any(index > call.target for index in call.dynamic) and "[" not in step.command
-    for misuse in misuses(parser, words, counted):
+    for misuse in misuses(parser, words, counted) if parser else unmentioned_flags(skill, call.script, words):
         line = document.line_of(misuse.word, call.line, step.end_line)
-        severity: Severity = "warning" if misuse.code == "missing-argument" else "error"
+        severity: Severity = "error" if parser and misuse.code != "missing-argument" else "warning"
         message = f"{call.script} {misuse.problem}"
         yield Diagnostic(misuse.code, severity, document.file, line, message, misuse.hint, misuse.word)
 

@@ -11,6 +11,7 @@ from solo.skill.operands import operands
 ENDING = re.compile(r"\.[A-Za-z][A-Za-z0-9]{0,6}(?![A-Za-z0-9_/(]|[.-][A-Za-z0-9]|`?\]\()")
 BACKWARDS = re.compile(r"[\w./@+~${}<>-]*")
 INVOKED = r"\s*(?:\$ )?(?:python3?|bash|sh|node|uv run) +(\S+)"
+MODULE = r"python3? -m (scripts\.[\w.]+)"
 RUNNERS = ("`python ", "`python3 ", "`bash ", "`sh ", "`node ", "`uv run ")
 # The words before a path that offer it as an illustration, or as something to look for.
 ILLUSTRATES = (
@@ -38,6 +39,10 @@ class Mention(NamedTuple):
     source: str = ""  # the prose around it, on its line
 
     @property
+    def is_pointed_to(self) -> bool:
+        return bool(re.search(rf"(?:\b[Ss]ee|详见|参见) *[`*]+{re.escape(self.word)}", self.source))
+
+    @property
     def illustrative(self) -> bool:
         before = self.source.partition(self.word)[0][-300:]
         lead = re.sub(r"`[^`]*`", "", re.split(r"(?<!e\.g)\. |。|\|", before)[-1])
@@ -62,12 +67,18 @@ def mentions(document: Document) -> Iterator[Mention]:
 
 def _in_step(document: Document, step: Step) -> Iterator[Mention]:
     for call in step.calls:
-        if call.target is not None and not call.script:
+        if not call.script and (module := re.match(MODULE, " ".join(call.argv))):
+            yield Mention(module[1].replace(".", "/") + ".py", call.line, "script", step)
+        elif call.target is not None and (not call.script or _miscased(call.argv[call.target], call.script)):
             yield Mention(call.argv[call.target], call.line, "script", step)
         has_paths = any("." in word for word in call.argv[(call.target or 0) + 1 :])
         for _, path, role in operands(call.argv, bool(call.script)) if has_paths else ():
             if role != "output":
                 yield Mention(path, document.line_of(path, call.line, step.end_line), "file", step)
+
+
+def _miscased(word: str, script: str) -> bool:
+    return word.lower().endswith(script.lower()) and not word.endswith(script)
 
 
 def _in_untagged(code: Code) -> Iterator[Mention]:

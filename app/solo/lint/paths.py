@@ -17,6 +17,8 @@ from solo.skill.programs import INTERPRETERS, base_name, extension
 
 # A relative path with nothing in it to fill in.
 PLAIN = re.compile(r"(?:[\w.@+ -]{1,100}/){0,12}[\w.@+ -]{0,100}\w\.[A-Za-z]\w{0,6}")
+# A folder, or a file with no extension.
+OWN_ENTRY = re.compile(r"(?:\./)?(?:references?|scripts|assets)/[\w/-]*")
 STAND_IN = (
     r"(?i:(?:^|/)(?:your|my)[_-]|(?:^|/)(?:foo|bar|x+|file|(?:\w+[_-]?)?name)\.|path/to)"
     r"|\.\.\.|YYYY|XX|[a-z_-]N+[._-]"
@@ -62,7 +64,8 @@ class Paths:
     def _judge(self, document: Document, mention: Mention) -> Finding | None:
         inside = self.bundle.inside(mention.word) if "/" in mention.word else None
         path = unquote(mention.word if inside is None else inside)
-        if path in self.bundle.files or not PLAIN.fullmatch(path):
+        is_plain = PLAIN.fullmatch(path) or (mention.kind == "link" and OWN_ENTRY.fullmatch(path))
+        if path in self.bundle.files or not is_plain:
             return None
         if mention.kind == "link":
             path = posixpath.join(posixpath.dirname(document.file), path)
@@ -102,6 +105,8 @@ class Paths:
         # Any other file may be one that the skill writes as it runs, or an example of the user's input.
         if not (is_script or path.endswith(".md") or top in (*OWN_FOLDERS, "assets", "templates")):
             return None
+        if not top and _is_guide(path) and mention.is_pointed_to and path not in self.bundle.by_name:
+            return "warning"
         if (
             top in OWN_FOLDERS
             or (anchored and not mention.step)

@@ -40,7 +40,9 @@ def read_python(source: bytes) -> Script:
 
 def _statements(node: ast.AST, guarded: bool) -> Iterator[tuple[ast.stmt, bool]]:
     """Every statement in source order, and whether it may fail or be skipped without harm."""
-    guarded |= isinstance(node, ast.Try | ast.If) and bool(getattr(node, "handlers", True))
+    if isinstance(node, ast.If):
+        guarded |= getattr(getattr(node.test, "left", None), "id", "") != "__name__"
+    guarded |= isinstance(node, ast.Try) and bool(node.handlers)
     for block in BLOCKS:
         for child in getattr(node, block, ()):
             if isinstance(child, ast.stmt):

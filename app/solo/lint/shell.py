@@ -39,6 +39,8 @@ BASHISMS = {
     ],
 }
 SPACE_AFTER = r"(?<=\s)\\[ \t]+(?:#.*)?$"
+JOINED = r"""[^#'"]* \\ (--?[A-Za-z][\w-]*)"""
+COMMAND_LINE = r"[\w./]+ [^#]*[^\s#:(|&]$"
 FLAG_LINE = r"\s+(--?[A-Za-z][\w-]*)(?:[ =]\S+)*?(?: +\\)?\s*$"
 
 
@@ -85,7 +87,7 @@ def broken_continuations(text: str) -> list[tuple[int, str, str]]:
 
 
 def _suspect_line_ends(text: str) -> Iterator[tuple[int, str, str]]:
-    lines = text.split("\n") if "\\" in text else []
+    lines = text.split("\n") if "\\" in text or "  -" in text else []
     for row, line in enumerate(lines[:-1]):
         following = lines[row + 1]
         if line.lstrip().startswith("#"):
@@ -93,13 +95,17 @@ def _suspect_line_ends(text: str) -> Iterator[tuple[int, str, str]]:
         if (match := re.search(SPACE_AFTER, line)) and following.strip() and "#" not in line[: match.start()]:
             after = "a comment" if "#" in match[0] else "a space"
             yield row, match[0], f"{after} follows the backslash, so the command ends on this line"
+        elif flag := re.match(JOINED, line):
+            yield row, "\\", f"a backslash in mid-line puts a space into {flag[1]}"
         elif line.endswith(" \\") and not following.partition("#")[0].strip():
             rest = next((each for each in lines[row + 1 : row + 9] if each.partition("#")[0].strip()), "")
             if flag := re.match(FLAG_LINE, rest):
                 yield row, "\\", f"a blank line or a comment ends the command before {flag[1]}"
         elif line.strip() and not line.endswith("\\") and (flag := re.match(FLAG_LINE, following)):
             in_chain = following.endswith("\\") or (row and lines[row - 1].endswith("\\"))
-            if in_chain:
+            # One indented flag under a command; several in a row are a list of its options.
+            is_listed = "".join(lines[row + 2 : row + 3]).startswith(" ")
+            if in_chain or (re.match(COMMAND_LINE, line) and not is_listed):
                 yield row, line.split()[-1], f"a backslash is missing here, so {flag[1]} runs as a command"
 
 

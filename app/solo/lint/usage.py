@@ -42,9 +42,8 @@ def misuses(parser: Parser, words: Sequence[str], whole: bool) -> Iterator[Misus
             if word in parser.commands:
                 rest = misuses(parser.commands[word], words[index:], whole)
                 yield from (_in_command(parser, word, misuse) for misuse in rest)
-            elif not lost and not parser.open_commands and LITERAL.fullmatch(word):
-                hint = f"it has {', '.join(parser.commands)}"
-                yield Misuse("unknown-subcommand", word, f"has no subcommand {word}", hint)
+            elif not lost and not parser.open_commands and LITERAL.fullmatch(word.replace("/", "")):
+                yield from _unknown_command(parser, word, words[index:])
             return
         else:
             before = parser.positionals[: values + 1]
@@ -75,6 +74,16 @@ def _unknown(parser: Parser, flag: str, found: list[Argument]) -> Misuse:
     if found:
         return Misuse("unknown-flag", flag, f"has no {flag}", f"it could be short for {listed}")
     return Misuse("unknown-flag", flag, f"has no {flag}", f"it accepts {listed or 'no flags'}")
+
+
+def _unknown_command(parser: Parser, word: str, rest: Sequence[str]) -> Iterator[Misuse]:
+    hint = f"it has {', '.join(parser.commands)}"
+    yield Misuse("unknown-subcommand", word, f"has no subcommand {word}", hint)
+    every = [parser, *parser.commands.values()]
+    if not any(each.open or each.commands or each.open_commands for each in every[1:]):
+        for flag in filter(None, map(FLAG.match, rest)):
+            if not any(lookup(each, flag[0]) for each in every):
+                yield Misuse("unknown-flag", flag[0], f"has no {flag[0]}", "none of its subcommands takes it")
 
 
 def _in_command(parser: Parser, command: str, misuse: Misuse) -> Misuse:
