@@ -89,3 +89,4 @@ def test_a_failed_item_fails_the_release(make_contract, solo):
     done = solo("--skill-path", make_contract("true"), "--test-mode")
     assert done.returncode == 1
     assert "demo is not ready to release: least privilege failed." in done.stdout
+    assert "not applicable logs (advice only)" in done.stdout  # silence is no evidence of good logs

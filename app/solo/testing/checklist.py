@@ -176,9 +176,10 @@ def logs(base: Rehearsal) -> Verdict:
         if text.strip() and prefix not in text and (attempt.failed or attempt.kind not in CHECKS):
             faults.append(f"step {attempt.step_id} printed no line with {prefix}")
     causes = [f"step {each.step_id} failed with: {each.error_line}" for each, _ in failed]
-    if not (faults or failed or base.skill.contract):
-        return _moot("no case makes a step fail")
-    prefixed = ["what the steps printed has INFO: and ERROR: prefixes"] * base.skill.contract
+    printed = base.skill.contract and any(text.strip() for _, text in base.seen)
+    if not (faults or failed or printed):
+        return _moot("no step printed anything" if base.skill.contract else "no case makes a step fail")
+    prefixed = ["what the steps printed has INFO: and ERROR: prefixes"] * printed
     return _judged(list(dict.fromkeys(faults)), *dict.fromkeys(causes), *prefixed)
 
 
