@@ -274,3 +274,44 @@ def test_a_remark_under_a_groups_comment_keeps_that_comment(fence):
         "List files, hidden too",
         "Show their sizes",
     ]
+
+
+@pytest.mark.parametrize(
+    ("block", "title"),
+    [
+        ("# Edit the file\n# Then commit it\ngit commit", "Then commit it"),
+        ("# 1. Edit the file\n# 2. Stage it\ngit add .", "2. Stage it"),
+        ("# Look at the fonts\n# If one is missing, build with:\nmake", "If one is missing, build with"),
+        ("# Replace placeholders with real values\nls", "Demo"),
+        ("# Examples:\nls  # List files", "List files"),
+        ("ls \\\n  -t  # by time", "Demo"),
+        ("ls -a  # required when names start with a dot", "Demo"),
+    ],
+)
+def test_a_comment_about_something_else_is_no_title(block, title, fence):
+    assert [step.title for step in fence(block).steps] == [title]
+
+
+@pytest.mark.parametrize(
+    ("block", "commands"),
+    [
+        ("# macOS\nA=1\nls\n\n# Linux\nA=2", ["A=1\nls", "A=2"]),
+        ("cd a\n# macOS\nA=1\n# Windows\nset A=1", ["cd a\n# macOS\nA=1", "set A=1"]),
+        ("cd a\n# macOS\nls\n# Linux\npwd", ["cd a\n# macOS\nls\n# Linux\npwd"]),
+        ('echo "=== Files ==="\nls', ['echo "=== Files ==="\nls']),
+    ],
+)
+def test_a_whole_block_is_cut_only_between_alternatives_that_share_nothing(block, commands, fence):
+    assert [step.command for step in fence(block).steps] == commands
+
+
+def test_a_row_that_gives_a_command_in_short_and_in_full_is_one_step(load):
+    skill = load("| `x.py get` | `python scripts/x.py get 1` |\n", ["scripts/x.py"])
+    assert [step.command for step in skill.steps] == ["python scripts/x.py get 1"]
+
+
+def test_a_sentence_that_starts_like_a_command_is_none(fence):
+    skill = fence(
+        "which you can later replace with icons by hand.\necho you can later replace them all by hand."
+    )
+    assert [step.command.split()[0] for step in skill.steps] == ["echo"]

@@ -97,6 +97,12 @@ def test_python_stands_for_python3_only_when_absent(fence, resolved):
         ("grep a.txt b.txt; cp c.txt d.txt", ["b.txt", "c.txt"]),
         ("[ -f a.txt ] && cat a.txt; cat b.txt || true", []),
         ("mkdir app && cd app && cat x.txt", []),
+        ("python3 scripts/x.py Dockerfile --input-reads a.bam", ["Dockerfile", "a.bam"]),
+        ("preview a.svg shots/; generate --filename b.png", ["a.svg"]),
+        ("npm test; cargo clippy; go vet ./...", ["package.json", "Cargo.toml", "go.mod"]),
+        ("npm test --prefix .; cargo --version", []),
+        ("""python3 -c "print(open('a.csv').read()); open('b.txt', 'w')" """, ["a.csv"]),
+        ("""python3 -c "open('a.csv', 'w'); open('a.csv')" """, []),
         ("cd app && ./run.sh", ["app", "app/run.sh"]),
     ],
 )
@@ -127,6 +133,19 @@ def test_a_file_that_an_earlier_step_makes_is_not_missing_if_that_step_can_run(f
     skill = fence("tool <name> --output build/", "cat build/a.txt")
     assert resolved(skill, {"name": "x"}, step=1).readiness == "ready"
     assert "an earlier step makes" in resolved(skill, step=1).reason
+
+
+def test_an_example_folder_at_the_root_is_missing_but_a_route_is_not(fence, resolved):
+    skill = fence("python3 scripts/x.py /my-project/absent", "python3 scripts/x.py /api/users", files=SCRIPT)
+    assert resolved(skill).reason == "needs /my-project/absent"
+    assert resolved(skill, step=1).readiness == "ready"
+
+
+@pytest.mark.parametrize(("maker", "readiness"), [("gh pr diff", "needs_file"), ("echo a", "ready")])
+def test_a_path_with_a_variable_waits_for_the_step_that_writes_it(maker, readiness, fence, resolved):
+    skill = fence(f"PR=1\n{maker} > /tmp/pr-$PR.diff", "grep a /tmp/pr-$PR.diff")
+    result = resolved(skill, step=1)
+    assert (result.readiness, result.command) == (readiness, 'PR=1\ngrep a "$TRAESKILL_TMP/pr-"$PR.diff')
 
 
 def test_a_script_that_the_skill_forgot_to_ship(fence, resolved):

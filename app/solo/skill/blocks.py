@@ -13,8 +13,15 @@ _RESULT = re.compile(
     r"(?:[-=]+>|→|(?:outputs?|returns?|results?|expected\b.*?|prints?|std(?:out|err)|输出)[:：])", re.I
 )
 # Printing a blank line or a rule lays out a report, and means nothing as a step of its own.
-_LAYOUT = r"""echo(?: +(["'])(?:[-=*#_─━═]{3,})?\1| +={3,})?"""
-_REMARK = r"(?i)(?:important|note|warning|caution|tip|todo|注意)[:：]"
+_LAYOUT = r"""echo(?: +(["'])(?:[-=*#_─━═]{3,}(?: [^"'$\n]{1,80} [-=*#─━═]{3,})?)?\1| +={3,})?"""
+_REMARK = (
+    r"(?i)(?:important|note|warning|caution|tip|todo|注意)[:：]"
+    r"|replace .*(?:placeholder|with your)|(?:examples?|usage|look for|示例|用法)$"
+)
+_ASIDE = r"(?:required|optional|defaults?) (?:when|if|for|to|is)\b|or: |[A-Z]+_[A-Z_]+: "
+# The last line of a comment such as "Edit the file" / "Then commit" is the one about the command.
+_LEADS_IN = r"(?i)(?:then|next|now|finally)\b|(?:step )?(?:[2-9]|\d\d)[.:)] |.*\b(?:then|with|run)$"
+_ALTERNATIVE = r"(?i)(?:(?:on|for) )?(?:mac ?os|linux|unix|ubuntu|windows)\b|(?:option|method) \w\b"
 
 
 @dataclass(frozen=True)
@@ -42,7 +49,10 @@ def split_block(text: str) -> list[Chunk]:
             above = _comment_above(gap)
             labelled = _last_label_is_bad(above)
         bad = labels_bad(beside) or labelled
-        heads = above[0] if above and not re.match(_REMARK, above[0]) else None
+        # Beside the last of several lines, a comment is about that line's option.
+        if "\\\n" in text[start:end] or re.match(_ASIDE, beside):
+            beside = ""
+        heads = _headline(above)
         if gap or not chunks:
             title = heads or beside
         else:
@@ -55,17 +65,38 @@ def split_block(text: str) -> list[Chunk]:
     is_script = text.startswith("#!") or any(re.fullmatch(_LAYOUT, chunk.text) for chunk in chunks)
     if len(chunks) < 2 or not (shell.stateful or is_script):
         return chunks
-    titles = {chunk.title for chunk in chunks} - {None}
-    leads = len(titles) == 1 and text[: spans[0][0]].strip()
     return [
-        replace(
-            chunks[0],
-            text=text[spans[0][0] : spans[-1][1]],
-            title=chunks[0].title if leads else None,
-            bad=any(chunk.bad for chunk in chunks),
-            output="\n".join(outputs.values()) or None,
-        )
+        _joined(chunks[first:last], text[spans[first][0] : spans[last - 1][1]], text[: spans[first][0]])
+        for first, last in pairwise([0, *_alternatives(chunks), len(chunks)])
     ]
+
+
+def _alternatives(chunks: list[Chunk]) -> list[int]:
+    """Where a block that stays whole starts again, for another system or as another option."""
+    titles = [chunk.title or "" for chunk in chunks]
+    starts = [n for n in range(1, len(titles)) if titles[n] != titles[n - 1] and titles[n]]
+    # What stands before or after the alternatives belongs to each of them.
+    if all(re.match(_ALTERNATIVE, titles[n]) for n in (0, *starts)):
+        return starts
+    return [n for n in starts[-1:] if re.match(r"(?i)(?:(?:on|for) )?windows\b", titles[n])]
+
+
+def _joined(chunks: list[Chunk], text: str, before: str) -> Chunk:
+    titles = {chunk.title for chunk in chunks} - {None}
+    leads = len(titles) == 1 and (before.strip() or len(chunks) == 1)
+    return replace(
+        chunks[0],
+        text=text,
+        title=chunks[0].title if leads else None,
+        bad=any(chunk.bad for chunk in chunks),
+        output="\n".join(chunk.output for chunk in chunks if chunk.output) or None,
+    )
+
+
+def _headline(comments: list[str]) -> str | None:
+    if comments and re.match(_LEADS_IN, comments[-1]):
+        return comments[-1]
+    return comments[0] if comments and not re.match(_REMARK, comments[0]) else None
 
 
 def _last_label_is_bad(comments: list[str]) -> bool:

@@ -17,6 +17,8 @@ _SCRIPT_FOLDER = re.compile(
     r"(?:(?:scripts?|bin|tools)/(?:(?!(?:lib|tests?|vendor|templates?)/)[^/]+/)*)?[^/]+"
 )
 _NOT_A_SCRIPT = re.compile(r"[_.].*|test_.*|conftest\.py|setup\.py|.*[._](?:test|spec|config|min|d)\.\w+")
+_INSTALLS = r"(?i)(?:auto-?)?install (?:\w+ )?(?:dep|package|requirement|tool)|安装依赖"
+_WINDOWS = r"[\w.]+\\\w+[\\.]\w|\$env:|set \w+=|setx "
 
 
 def derive_steps(code: Sequence[Code], compiler: Compiler) -> Iterator[Step]:
@@ -32,6 +34,10 @@ def derive_steps(code: Sequence[Code], compiler: Compiler) -> Iterator[Step]:
         if source.language is None:
             # Prose often repeats a command, or names its script, to talk about it.
             if source.text in shown or (" " not in source.text and programs.base_name(source.text) in called):
+                continue
+            # A row of a table may give a command in short, and then in full.
+            row = (other for other in code[index + 1 : index + 3] if other.line == source.line)
+            if any(f"/{source.text} " in other.text for other in row):
                 continue
             shown.add(source.text)
         elif output := _labelled_output(code[index + 1 : index + 2]):
@@ -99,9 +105,19 @@ def _step(code: Code, chunk: Chunk) -> Step:
         command=chunk.text,
         line=line,
         end_line=line + chunk.text.count("\n"),
-        manual="it is labelled as a bad example" if code.bad or chunk.bad else None,
+        manual=_manual(code, chunk),
         expected_output=chunk.output,
     )
+
+
+def _manual(code: Code, chunk: Chunk) -> str | None:
+    """The reasons that the words of a command do not show."""
+    if code.bad or chunk.bad:
+        return "it is labelled as a bad example"
+    # What a script does inside is unknown, but its comment may tell.
+    if re.match(_INSTALLS, chunk.title or "") and re.match(r"(?:\S+ )?\S+\.(?:sh|py|[mc]?js)\b", chunk.text):
+        return "it installs software"
+    return "it is written for Windows" if re.match(_WINDOWS, chunk.text) else None
 
 
 def _is_variant(step: Step, previous: Step) -> bool:

@@ -35,15 +35,16 @@ _RULES = {
     ],
     "it pushes or publishes": [
         *_named("push|publish|upload"),
-        r"(?:\S+ ){1,2}(?:send(?:-?e?mail)? |(?:push|publish|upload)[-_A-Z][\w-]* )|(?:send)?mail ",
+        r"(?:\S+ ){1,2}(?:send(?:-?e?mail|-?message)? |(?:push|publish|upload)[-_A-Z][\w-]* )|(?:send)?mail ",
     ],
     "it deploys": [
         *_named("deploy|rollback"),
-        r"(?:terraform|tofu|terragrunt|pulumi|cdk) (?:-\S+ )*(?:apply|destroy|up|import) |ansible-playbook ",
+        r"(?:terraform|tofu|terragrunt|pulumi|cdk) (?:-\S+ )*(?:apply|destroy|up|import|bootstrap) ",
+        r"ansible-playbook ",
     ],
     "it logs in": [
         r"(?:\S+ ){0,4}(?:--)?(?:log(?:in|out)|signin|o?auth|authenticate|authorize)(?:\.\w+)? "
-        r"(?!status|list)"
+        r"(?!status|list|accounts|whoami|check)"
     ],
     "it starts a server or keeps running": [
         r"(?:uvicorn|gunicorn|hypercorn|http\.server|http-server|live-server|nodemon|ngrok|redis-server) ",
@@ -61,17 +62,19 @@ _RULES = {
         r"(?:curl|wget|https?|ssh|scp|sftp|ftp|telnet|nc|ping|dig|nslookup|whois|yt-dlp|aria2c|rclone) ",
         r"(?:gh|glab|aws|az|azd|gcloud|gsutil|bq|kubectl|oc|vercel|netlify|fly|flyctl|heroku|firebase) ",
         r"(?:stripe|supabase|doctl|railway|sentry-cli|nmap|traceroute|ssh-copy-id) |openssl s_client ",
-        r"(?:\S+ ){1,2}download |git remote update |(?:psql|mysql|redis-cli) (?:\S+ )*(?:-h|--host)[ =]",
+        r"(?:\S+ ){1,2}download |git remote update |redis-cli (?:\S+ )*(?:-h|--host)[ =]",
+        r"(?:psql|pg_dump|pg_restore|mysql|mysqldump|mongo(?:sh|dump|restore)) ",
         r"git (?:\S+ ){0,4}(?:clone|fetch|pull|ls-remote|submodule) |rsync .*\S:|ollama (?:pull|run) ",
         r"(?:docker|podman) (?:pull|run|build|buildx|compose) |(?:terraform|tofu) (?:init|plan) |wrangler ",
         r"(?:npm|pnpm|yarn) (?:audit|view|info|outdated|search) |helm (?!lint|template|create)",
-        r"(?!git |sed |jq ).* (?:\S+=)?(?:https?|wss?|s3|gs)://",
+        r"(?!git |sed |jq ).* (?:\S+=)?(?:https?|wss?|s3|gs|postgres(?:ql)?|mysql|mongodb|redis)://",
     ],
     "it changes this machine": [
         r"(?:kill|pkill|killall|reboot|shutdown|systemctl|service|launchctl|crontab|u?mount|mkfs\S*) ",
         r"git config --(?:global|system) \S+ \S|defaults write |diskutil |dd .*of=/dev/",
         r"(?:docker|podman) (?:\S+ )?(?:rmi?|prune|(?:re)?start|stop|kill|down) ",
     ],
+    "it asks questions": [r"(?:\S+ )+--interactive "],
     "it opens a window or an editor": [r"(?:open|xdg-open|start|code|vim?|nano|emacs|osascript) "],
 }
 _PATTERNS = {reason: re.compile("|".join(patterns)) for reason, patterns in _RULES.items()}
@@ -79,6 +82,7 @@ _PATTERNS = {reason: re.compile("|".join(patterns)) for reason, patterns in _RUL
 _INERT = re.compile(
     r"(?:echo|printf|[ef]?grep|rg|cat|ls|cd|mkdir|touch|cp|mv|rm|chmod|test|which|type|command|head|wc|find) "
     r"|git (?:stash|commit|add|log|diff|show|grep|checkout|switch|branch|tag) "
+    r"|(?:aws configure|(?:gcloud|kubectl|gh|az) config) (?:get|list|view|current-context)\b"
     r"|(?!sudo|npx|uvx|bunx|pipx)(?:\S+ ){1,4}--help $|\S+ (?:--)?version $"
 )
 _OUTSIDE = r"~|\$\{?HOME\b|\.\.(?:/|$)|/(?!(?:var/|private/)?tmp/[^*]|dev/)"

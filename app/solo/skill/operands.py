@@ -14,9 +14,12 @@ _EXTENSIONS = (
     r"|docx?|xlsx?|pptx?|od[tsp]|rtf|epub|eml|png|jpe?g|gif|webp|svg|tiff?|bmp|heic|ico|mp[34]|m4a|wav|flac"
     r"|ogg|mov|mkv|webm|avi|srt|vtt|zip|tar|t?gz|bz2|xz|db|sqlite3?|sql|parquet|h5|np[yz]|pkl|pth?|onnx|ipynb"
     r"|py|[mc]?js|[jt]sx|ts|sh|rb|go|rs|java|jar|c|h|cpp|cs|php|tf|proto|lock|bin|exe|dat|pem|diff|patch"
+    r"|bam|bed|vcf|fast[aq]|h5ad|pdb|sdf|dcm|nii|dump"
 )
 _FILE = re.compile(
-    rf"[^:=,@]*[^/:=,@\s]\.(?:{_EXTENSIONS})|[^\s:=,@]*/\w[\w.-]*\.[a-z]\w{{0,8}}|\.env[\w.]*", re.I
+    rf"[^:=,@]*[^/:=,@\s]\.(?:{_EXTENSIONS})|[^\s:=,@]*/\w[\w.-]*\.[a-z]\w{{0,8}}|\.env[\w.]*"
+    r"|(?:[\w./-]*/)?(?-i:(?:Docker|Container|Make|Gem|Jenkins|Proc|Pip)file)(?:\.\w+)?",
+    re.I,
 )
 # Whatever the extension, authors give such names to example files.
 _EXAMPLE = (
@@ -28,7 +31,10 @@ _OWN_FILE = re.compile(
     r"[a-z_][\w-]*\.(?!(?:com|org|net|io|dev|ai|app|co|edu|gov|x|name|id|url)$)[a-z][a-z0-9]{1,3}"
     r"|binary|program|filename|directory"
 )
-_FOLDER = re.compile(r"(?:\.{1,2}|~|src|lib|data|docs|tests?)/[\w./-]*\w/?|[\w./-]*\w/")
+_FOLDER = re.compile(
+    r"(?:\.{1,2}|~|src|lib|data|docs|tests?)/[\w./-]*\w/?|[\w./-]*\w/"
+    r"|/(?:(?:my-?)?(?:project|repo|app)|src|code|workspace|home|Users|mnt)(?:/[\w./-]*)?"
+)
 _GLOB = re.compile(r"\w[\w./-]*(?:/[\w.-]*\*|\*/\w)|[\w-]*\*\.\w+$")
 _OUTPUT_FLAG = re.compile(
     r"-[oO]|output|--?(?:[\w-]+[-_])?(?:out|output|outdir|outfile|dest|destination|save(?:[A-Z]\w+)?|export|write|report|download"
@@ -36,7 +42,7 @@ _OUTPUT_FLAG = re.compile(
 )
 _DRAWS = r"--(?:[\w-]+-)?(?:graph|plot|chart|figure)s? \S+\.(?:html|png|svg|pdf)|--(?:html|pdf) \S*report\S*"
 _INPUT_FLAG = re.compile(
-    r"-[if]|--?(?:[\w-]+-)?(?:in|input|file|source|src|from|config|data|schema|template)"
+    r"-[if]|--?(?:[\w-]+-)?(?:in|input|file|source|src|from|config|data|schema|template)|--input-(?!format|type)\w+"
 )
 _TEXT_FLAG = r"--?(?:i?name|i?path|title|message|m|exclude|include|ignore|glob|pattern|filter)"
 _OUTPUT_NAME = r"(?i)(?:^|[/_.-])(?:out|outputs?|outfile)(?:$|[/_.\d-])"
@@ -49,7 +55,23 @@ _READS_ALL = re.compile(r"cat|head|tail|wc|sort|cd|source|\.|cp|mv|diff|unzip|ch
 _PATTERN_FIRST = re.compile(r"[ef]?grep|rg|sed|[gm]?awk|jq|yq|chmod")
 _CREATES = re.compile(r"(?:init|new|create|scaffold|save|screenshot|snapshot|dump|download)(?![a-z])")
 _FILLS_A_FOLDER = r"unzip|generat|scaffold|init|create"
-_ONLY_READS = r"valid|check|compar|diff|verif|lint|analy|schema|config|test|eval|scor|audit|review"
+_ONLY_READS = r"valid|check|compar|diff|verif|lint|analy|schema|config|test|eval|scor|audit|(?<!p)review"
+# Build tools read their project's file without being told to.
+_MANIFESTS = {
+    "package.json": r"(?:npm|pnpm|yarn) (?:run \S|test |build |lint )",
+    "Cargo.toml": r"cargo (?:build|check|clippy|test|run|bench|fmt) ",
+    "go.mod": r"go (?:build|test|vet) (?:\S+ )*\./\.\.\. ",
+    "pom.xml": r"mvn (?:clean|compile|test|package|verify) ",
+}
+_ELSEWHERE = r" (?:-[Cf]|--(?:prefix|cwd|dir|file|manifest-path|help))\b"
+
+
+def manifest(argv: Sequence[str]) -> str | None:
+    if argv[0] not in ("npm", "pnpm", "yarn", "cargo", "go", "mvn"):
+        return None
+    line = " ".join([*argv[:40], ""])
+    found = (name for name, pattern in _MANIFESTS.items() if re.match(pattern, line))
+    return None if re.search(_ELSEWHERE, line) else next(found, None)
 
 
 def _is_file(word: str, bundled: bool) -> bool:
@@ -87,7 +109,7 @@ def operands(argv: Sequence[str], bundled: bool) -> Iterator[tuple[int, str, Rol
         elif _PATTERN_FIRST.fullmatch(name) or _READS_ALL.fullmatch(name) or _WRITES_ALL.fullmatch(name):
             if value == word and not value.isdigit():
                 positional.append(index)
-        elif _OUTPUT_FLAG.fullmatch(flag):
+        elif _OUTPUT_FLAG.fullmatch(flag) or (flag == "--filename" and re.search(_MAKES, name)):
             yield index, value, "output"
         elif _GLOB.match(word) and not re.fullmatch(_TEXT_FLAG, flag):
             yield index, word, "maybe"

@@ -12,15 +12,19 @@ from solo.skill import programs
 from solo.skill.bundle import Bundle, Match
 from solo.skill.manual import is_outside
 from solo.skill.model import Input
-from solo.skill.operands import operands
+from solo.skill.operands import manifest, operands
 from solo.skill.quoting import expanded, literal
 from solo.skill.shell import Shell, Word
 from solo.skill.slots import slot_at
-from solo.skill.template import Edit, File, Rewrite, Template
+from solo.skill.template import Edit, File, Needs, Rewrite, Template
 
 _TEMP = re.compile(r"(?<![\w./~$}>)-])(?<!\w:)(?:/private|/var)?/tmp(?![\w.-])")
 _REST = re.compile(r"(?:/[\w.@+/-]{0,300})?")
 _SET_BY_SOLO = re.compile(r"\$\{?(?:(?:CLAUDE_)?SKILL_DIR|TRAESKILL_ROOT)\b")
+_OPENED = (
+    r"\b(?:open|parse|load\w{0,20}|read\w{0,20}|\w{0,20}Reader)"
+    r"""\(['"](\w[\w./-]{0,200}\.\w+)['"](?:\)|, ?['"](?:r|utf))"""
+)
 # Every project has these, so the skill's own copy is not what a command means.
 _COMMON_NAME = r"(?i)(?:readme|skill|license|package|config|settings|requirements|index|main|\.env).*"
 
@@ -88,11 +92,23 @@ class Paths:
                 self._note_output(path)
             else:
                 yield from self._read_edits(words[index], path, certain=role == "input")
+        if self.derived and (program := programs.inline_program(argv)):
+            yield from self._program_edits(words[program])
+        if self.derived and self.folder == "." and (name := manifest(argv)) and name not in self.outputs:
+            yield words[0].start, words[0].start, Needs(name, self.made.get(name))
         if argv[0] in ("cd", "pushd"):
             known = len(argv) == 2 and argv[1] != "-" and not self.shell.region(words[0].start).closed
             self.folder = (
                 self._in_workspace(argv[1]) if known and self.bundle.inside(argv[1]) is None else None
             )
+
+    def _program_edits(self, program: Word) -> Iterator[Edit]:
+        for path in re.findall(_OPENED, program.text)[:20]:
+            here = self._in_workspace(path)
+            # A program that names a file twice may well write it first.
+            if here and not self.bundle.has(here) and self.shell.text.count(path) == 1:
+                maker = self.made.get(here) or self.made.get(posixpath.dirname(here))
+                yield program.start, program.start, Needs(here, maker)
 
     def _module_edits(self, start: int, module: str) -> Iterator[Edit]:
         if path := self.bundle.module(module):
@@ -140,7 +156,9 @@ class Paths:
             return
         start = self.shell.text.index("=", word.start) + 1 if joined else word.start
         here = self._in_workspace(path)
-        if self.shell.is_dynamic(word):
+        if "$" in path and path in self.made and path not in self.outputs and not self._tolerates(word):
+            yield start, start, Needs(re.sub(r"\$\{?\w+\}?", "*", path), self.made[path])
+        elif self.shell.is_dynamic(word):
             yield from self._glob_edits(word, start)
         elif here and self.bundle.has(here) and here not in self.outputs:
             yield self._to_skill(start, word.end, here, here)

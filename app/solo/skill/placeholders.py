@@ -16,17 +16,24 @@ _FORMS = {
     "angle": r"(?<!<)<(?![\s(&!?=])"
     r"""(?P<>(?:[^<>\n"'`;$&()\\]|(?<=\w)'(?=\w)|\([^()<>\n"'`]{0,60}\)){1,120})"""
     r"""(?<!\s)(?:(?<!\s[012])>|>(?![^\s"']))(?:\.\.\.(?![\w<{]))?""",
+    "editor": r"\$\{input:(?P<>\w{1,80})(?::[^}\n]{0,120})?\}",
     "double": r"\$?\{\{ ?(?P<>\w[\w .|/:-]{0,80}?) ?\}\}",
     # Not `${x}`, `%{x}`, `{3}`, `{1..5}` or `{a,b}`.
     "brace": r"(?<![$%\\@^{])\{(?!\d+(?:\.\.|\})|\w\.\.)(?P<>\w[\w .|/-]{0,80}(?<! )|\.\.\.)\}",
     "your": r"(?<![\w$])(?<!\$\{)"
-    r"(?P<>(?:YOUR|[Yy]our)(?:[_-][\w-]{1,80}|\.\w+@[\w.]+)|[A-Za-z][\w-]{0,40}[_-](?:HERE|here)"
-    r"|(?:REPLACE|CHANGE)_?ME)(?![=\w-])",
+    r"(?P<>(?:YOUR|[Yy]our)(?:[_-][\w-]{1,80}|(?:\.\w+)?@[\w.]+)|[A-Za-z][\w-]{0,40}[_-](?:HERE|here)"
+    r"|(?:REPLACE|CHANGE)_?ME|dbname|my-?org)(?![=\w-])",
     "phrase": r"""(?<=["'])(?P<>(?:[Yy]our |你的)[\w -]{1,60})(?=["'])""",
+    "label": r"""(?<=["'])(?P<>(?:[A-Za-z]{1,20} ){0,2}"""
+    r"(?:[Dd]escription|(?:goes|text) here|text|query|terms?|keywords?|topic|prompt|[Nn]ame|[Tt]itle))"
+    r"""(?=["'])""",
     "filler": r"(?<![^\W_])(?<![$%+])"
-    r"(?P<>(?:[a-z]{2,4}[_-])?x{3,}|X{3,}|N{3,}|YYYY(?:-?MM(?:-?DD)?)?)(?![^\W_])",
+    r"(?P<>(?:[a-z]{2,4}[_-])?x{3,}|[a-z]{2,4}_abc123|v?X\.Y\.Z|X{3,}|N{3,}"
+    r"|YYYY(?:-?MM(?:-?DD)?)?)(?![^\W_])",
     "dots": r"""(?<![^\s="'\[])(?P<>(?:[\w-]{1,20}[\d_-])?(?:\.\.\.|…))(?![^\s"'\]])""",
+    "gap": r"(?<=/)(?P<>(?:[\w-]{1,20}[_-])?\.\.\.)(?=/\w)",
     "square": r"""(?:(?<=[_/"=-])|(?=\[[Yy]our ))\[(?P<>[^\W\d][\w -]{2,60})\](?![^/.,"\s])""",
+    "blank": r"""(?<=[\w:,] )\[(?P<>[^\W\d][^\[\]<>{}\n"'`$=|]{2,120})\](?![\w(\[])""",
     "capitals": r"""(?<![^\s="/])(?P<>[A-Z][A-Z0-9_]{0,40})(?![^\s"/])""",
 }
 # The lookahead only saves time: no other form starts inside a word.
@@ -43,6 +50,10 @@ _NAMES_A_VALUE = (
     r"(?:\w+_)?(?:ID|NAME|FILE|FILENAME|PATH|URL|DIR|KEY|TOKEN|NUMBER|QUERY|SLUG|TEXT|PROMPT|REPO|BRANCH|INPUT"
     r"|OUTPUT|SHA|PROJECT|TITLE|BODY|BASE|COUNT|PAGE|SECONDS|USERNAME|PASSWORD|MESSAGE|PATTERN|KEYWORD|TOPIC"
     r"|DESCRIPTION|FOLDER|DIRECTORY|HOST|PORT|OWNER)S?(?:_\w+)?"
+)
+_NAMED = (
+    r"issue|task|project|chat|group|channel|paper|page|document|event|video|note|author|company|product"
+    r"|message|comment|reply"
 )
 _CODE = r"(?m)\w\(|=>|^\s*(?:import|from|const|let|def) |\\\w+\{"
 _MARKUP = r"</\w|/>|<!\w|<\?xml"
@@ -110,7 +121,7 @@ def mask(text: str, holes: list[Hole], optional: list[tuple[int, int]]) -> str:
             continue
         masked[start:end] = (b" " + inner).ljust(end - start)
     for hole in holes:
-        if hole.form not in ("capitals", "your", "filler"):
+        if hole.form not in ("capitals", "your", "filler", "label", "blank"):
             masked[hole.start : hole.end] = b"x" * (hole.end - hole.start)
     return masked.decode()
 
@@ -127,10 +138,15 @@ def is_placeholder(hole: Hole, place: Place) -> bool:
             and (quoted is None or " " not in quoted)
         )
     is_program = bool(_LANGUAGES.fullmatch(place.program))
+    if hole.form in ("label", "blank"):
+        is_prose = quoted is not None and not is_program and not re.fullmatch(_TAKES_NAMES, place.program)
+        return is_prose and (
+            whole and _is_label(name, place) if hole.form == "label" else _is_blank(name, place)
+        )
     if hole.form == "square":
         in_path = place.before.endswith(("/", "-", "_", "=")) and (quoted is None or "/" in quoted)
         return (whole or in_path or name.lower().startswith("your ")) and not is_program and name[1] != "-"
-    if quoted is None or hole.form in ("arguments", "path", "your", "phrase"):
+    if quoted is None or hole.form in ("arguments", "path", "your", "phrase", "gap", "editor"):
         return not (hole.form == "brace" and place.program in ("xargs", "parallel"))
     if hole.form == "angle":
         return not _is_markup(name, quoted, place, is_program, whole)
@@ -149,6 +165,8 @@ def _names_a_value(name: str, place: Place) -> bool:
     """Whether a word in capitals is as in `--id USER_ID` or `--space SPACE`, and not a constant."""
     if re.fullmatch(_TAKES_NAMES, place.program) or not place.previous:
         return False
+    if key := re.search(rf'"(\w)\w*": ?\[?"{name}"', place.quoted or ""):
+        return name == f"{key[1].upper()}ID" or name.endswith(("_ID", "_NAME", "_NUMBER", "_TOKEN", "_URL"))
     if place.word.rpartition("=")[2] != name:
         return name in place.word.split("/") and name.endswith(("_ID", "_NAME", "_NUMBER"))
     if re.fullmatch(r"-e|--env[\w-]*|--[\w-]+-(?:env|var)|set", place.previous):
@@ -159,7 +177,26 @@ def _names_a_value(name: str, place: Place) -> bool:
     # In `--type FILE` the word is one of the flag's own values.
     if flag in ("__TYPE", "__FORMAT", "__LEVEL", "__MODE", "__SORT", "__STATUS"):
         return flag == f"__{name}"
-    return bool(re.fullmatch(_NAMES_A_VALUE, name)) or f"__{name}_".startswith(f"{flag}_")
+    is_short = flag.startswith("__") and name == f"{flag[2:3]}ID"  # --sheet SID
+    return is_short or bool(re.fullmatch(_NAMES_A_VALUE, name)) or f"__{name}_".startswith(f"{flag}_")
+
+
+def _is_label(name: str, place: Place) -> bool:
+    """Whether quoted words say what to write, as `"Diagram description"` and `--chat "Chat Name"` do."""
+    *first, last = name.lower().split()
+    flag = place.previous.lstrip("-") if place.previous.startswith("-") else None
+    if last in ("name", "title", "text"):
+        return len(first) == 1 and (flag == first[0] or bool(re.fullmatch(_NAMED, first[0])))
+    if last in ("description", "here"):
+        return bool(first)
+    return first == ["search"] or (not first and flag in (None, last))
+
+
+def _is_blank(name: str, place: Place) -> bool:
+    """Whether `[name]` is a blank in a sentence, and not code, a tag or a search field such as `[MeSH]`."""
+    is_code = re.search(rf"""{_CODE}|^['"]\s*[{{\[.]| = | (?:AND|OR) """, place.quoted or "")
+    is_tag = re.fullmatch(r"(?:skip|no) \w+|ci skip|WIP|\w+(?:, ?\w+)+", name)
+    return (name.isupper() or name[0].islower()) and not is_code and not is_tag
 
 
 def _is_markup(name: str, quoted: str, place: Place, is_program: bool, whole: bool) -> bool:

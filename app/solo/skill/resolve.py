@@ -8,7 +8,19 @@ from dataclasses import dataclass, replace
 
 from solo.skill.model import Input, Readiness, Skill, Step
 from solo.skill.quoting import expanded, is_plain, literal
-from solo.skill.template import File, Flag, Guard, Part, Program, Rewrite, Slot, Switch, Template, Variable
+from solo.skill.template import (
+    File,
+    Flag,
+    Guard,
+    Needs,
+    Part,
+    Program,
+    Rewrite,
+    Slot,
+    Switch,
+    Template,
+    Variable,
+)
 from solo.skill.values import refusal
 
 # How many steps back to ask whether the step that makes a file can itself run.
@@ -100,6 +112,11 @@ class _Rendering:
                 return self._flag(part)
             case File():
                 return self._file(part)
+            case Needs(pattern, maker):
+                exists = not pattern.startswith(("/", "~", "..")) and self.context.exists(pattern)
+                if not exists and not (maker and self._can_run(maker)):
+                    self.missing[pattern] = maker is not None
+                return ""
             case Program():
                 return self._program(part.name)
             case Rewrite():

@@ -21,6 +21,7 @@ _NOT_A_COMMAND = (
     r"|[\w-]+:(?:\s|$)|except\b"  # a label, a YAML key or the head of a Python block
 )
 _EXPLAINS = re.compile(r"""[^#"']*\s[→←⇒]\s""")
+_SENTENCE = r"(?!echo|printf)(?:[A-Za-z]+,? ){7,}[A-Za-z]+\.$"
 _OUTPUT_LABEL = (
     r"(?i)(?:^\W*(?:(?:expected|example|sample) )?(?:output|result)s?|\b(?:prints|outputs|should see)"
     r"|输出(?:示例|结果)?)\W*$"
@@ -50,7 +51,7 @@ def is_output(code: Code) -> bool:
 
 def _is_command(text: str, bundle: Bundle) -> bool:
     first = text.partition("\n")[0][:500]
-    if _EXPLAINS.match(first):
+    if _EXPLAINS.match(first) or re.match(_SENTENCE, first):
         return False
     if _starts_as_command(first, bundle) or not re.match(_NOT_A_COMMAND, first):
         return True

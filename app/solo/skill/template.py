@@ -66,7 +66,14 @@ class File(NamedTuple):
     maker: "Template | None" = None  # the earlier step that writes it
 
 
-Part = str | Slot | Variable | Switch | Flag | Rewrite | Program | File
+class Needs(NamedTuple):
+    """A file that is read but cannot be swapped: its path is implied, holds a variable or is in a program."""
+
+    pattern: str  # the path, with * for each variable
+    maker: "Template | None"
+
+
+Part = str | Slot | Variable | Switch | Flag | Rewrite | Program | File | Needs
 Edit = tuple[int, int, Part]  # puts a part in the place of a stretch of the command
 
 
