@@ -12,15 +12,20 @@ IDLE_SECONDS = 15
 def start(bench):
     def trial(tool):
         seconds = timed(lambda: tool.start().wait_for_page())
+        if tool.name == "solo":
+            with_state.append(seconds + timed(lambda: tool.get("/api/state").read()))
         tool.stop()
         return seconds
 
+    with_state = []
     tools = [bench.tool(name) for name in ("FastAPI", "solo", "Tilt")]
     trials = {tool.name: partial(trial, tool.prepare(handbook(tool.bell), CHECKS)) for tool in tools}
     times = medians(in_turns(trials, bench.rounds(9)))
     times["floor"] = times.pop("FastAPI")
     met = times["solo"] <= 1.3 * times["floor"]
     yield Row("Start → page served (floor: bare FastAPI)", durations(times, "floor"), "≤ 1.3× floor", met)
+    times = medians({"solo": with_state}) | {"floor": times["floor"]}
+    yield Row("Start → first state served, which fills the page", durations(times, "floor"))
 
 
 def idle(bench):

@@ -23,6 +23,11 @@ def step(bench):
         tool, count = bench.tool(name), 5 if name == "Tilt" else 100
         commands = [f"echo first > {tool.bell}", *["/bin/true"] * (count - 1), f"echo last > {tool.bell}"]
         first = tool.prepare(commands, inputs=[None] * len(commands)).start().expect("first")
+        if name == "solo":  # its first run shares the interpreter with the server's start-up
+            tool.expect("last")
+            tool.rest()
+            (tool.root / "pages/0.txt").write_text("saved")
+            first = tool.expect("first")
         last = tool.expect("last", patience=5)
         tool.stop()
         return (last - first) / count

@@ -183,8 +183,8 @@ def test_a_skill_that_starts_broken_has_its_files_once_mended(start, make_contra
     edit(root / "SKILL.md", "timeout: 30", "timeout: [")
     live = start(root, auto_run=True)
     edit(root / "SKILL.md", "timeout: [", "timeout: 30")
-    state = settled(live, 2)
-    assert (state["revision"], state["status"]) == (2, "passed")
+    until(live, lambda state: state["status"] == "passed")
+    assert not any(attempt.failed for attempt in live.runner.history.attempts(root))
 
 
 def test_a_start_over_the_rate_limit_stops_nothing(start, solo, make_contract):

@@ -120,6 +120,7 @@ def usage(calls: Sequence[Mapping[str, Any]]) -> str:
     from solo.models.prices import dollars, total
 
     tokens = [total(call[name] for call in calls) for name in ("input_tokens", "output_tokens")]
-    count = "tokens unknown" if None in tokens else f"{tokens[0]:g} + {tokens[1]:g} tokens"
+    count = "tokens unknown" if None in tokens else f"{tokens[0]:,.0f} + {tokens[1]:,.0f} tokens"
     cost = total(call["cost"] for call in calls)
-    return f"{len(calls)} model call{'s' * (len(calls) != 1)}, {count}, {dollars(cost)}"
+    price = "cost unknown" if cost is None else dollars(cost)
+    return f"{len(calls)} model call{'s' * (len(calls) != 1)}, {count}, {price}"

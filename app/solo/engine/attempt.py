@@ -2,9 +2,7 @@
 
 import os
 import time
-from collections.abc import Iterable
 from dataclasses import replace
-from functools import cached_property
 
 from solo.engine import launch, plan
 from solo.engine.environment import Layer, layer, values_of
@@ -33,6 +31,7 @@ class Attempter:
         self._revision = session.state.revision
         self._start: Checkpoint = launch.starting_files(session, trail)
         self._network = launch.has_network(session, step.step, intent.network)
+        self._variables = launch.environment(self._state, lane.workspace, step.step, self._network)
         self._intent = intent
         same = self._start is self._revision.source
         self.resolved: Resolved = step.resolved if same else self._revision.resolve_in(step.step, self._start)
@@ -54,10 +53,10 @@ class Attempter:
         try:
             ended = self._execute(attempt)
         except (SoloError, OSError) as error:
-            ended = replace(attempt, status="failed", error_line=str(error), notes=(f"solo failed: {error}",))
+            ended = attempt.but(status="failed", error_line=str(error), notes=(f"solo failed: {error}",))
             self._lane.untouched = False
         finally:
-            ended = ended or replace(attempt, status="cancelled")
+            ended = ended or attempt.but(status="cancelled")
             try:
                 session.history.update(ended)
             finally:
@@ -81,9 +80,8 @@ class Attempter:
             variables = self._variables | layer(recorder.env, "model recorder")
             name, program = launch.shell(step)
             command, env = self.resolved.command, values_of(variables)
-            if (
-                command != attempt.command
-            ):  # it holds a secret, and any local user can read a process's arguments
+            # Any local user can read a process's arguments, so a command with a secret goes another way.
+            if command != attempt.command:
                 command, env = 'eval "$SOLO_COMMAND"', env | {"SOLO_COMMAND": command}
             request = Request(
                 argv=(program, "-c", "--", command, name),
@@ -105,8 +103,8 @@ class Attempter:
 
         attempt = with_outcome(with_output(attempt), step, outcome)
         if recorder.env:
-            attempt = replace(attempt, environment=self._shown(variables.values()), usage=recorder.usage)
-            attempt = replace(attempt, notes=(*attempt.notes, *recorder.notes))
+            attempt = attempt.but(environment=self._shown(variables), usage=recorder.usage)
+            attempt = attempt.but(notes=(*attempt.notes, *recorder.notes))
         if attempt.failed:
             attempt = with_hint(attempt, revision, step, request, outcome, workspace.root)
         if step.kind == "pre":
@@ -149,7 +147,7 @@ class Attempter:
             shell=launch.shell(step)[0],
             working_dir=step.working_dir,
             timeout=step.timeout,
-            environment=self._shown(self._variables.values()),
+            environment=self._shown(self._variables),
             network=self._network or not confined,
             confined=confined,
             folder=str(session.folder),
@@ -163,12 +161,7 @@ class Attempter:
             notes=(*notes, *([] if confined else ["not confined"])),
         )
 
-    @cached_property
-    def _variables(self) -> Layer:
-        return launch.environment(self._state, self._lane.workspace, self._plan.step, self._network)
-
-    def _shown(self, variables: Iterable[Variable]) -> tuple[Variable, ...]:
-        secrets = self._revision.secrets
-        return tuple(
-            sorted(each._replace(value=mask(each.value, secrets)) if secrets else each for each in variables)
-        )
+    def _shown(self, variables: Layer) -> tuple[Variable, ...]:
+        if not (secrets := self._revision.secrets):
+            return tuple(variables.values())
+        return tuple(each._replace(value=mask(each.value, secrets)) for each in variables.values())

@@ -8,6 +8,8 @@ from pathlib import Path
 
 from solo.engine.environment import Layer, folder_layer, layer
 from solo.engine.plan import CONTRACT, Trail
+from solo.engine.requirements import Finding
+from solo.engine.revision import Revision
 from solo.engine.session import Session
 from solo.engine.state import State
 from solo.home import state_folder
@@ -17,6 +19,8 @@ from solo.skill.model import Step
 from solo.workspace.rebase import rebase
 from solo.workspace.slot import Workspace
 from solo.workspace.tree import Checkpoint
+
+OWN_PYTHON = ("prompt", "tool", "mcp")  # kinds of step whose command is solo's own
 
 
 def starting_files(session: Session, trail: Trail) -> Checkpoint:
@@ -37,20 +41,27 @@ def has_network(session: Session, step: Step, chosen: bool) -> bool:
 
 
 def environment(state: State, workspace: Workspace, step: Step, network: bool) -> Layer:
-    revision = state.revision
+    return _environment(state.revision, state.findings, workspace, network, step.kind in OWN_PYTHON)
+
+
+@functools.lru_cache(maxsize=1)  # one step after another gets the same
+def _environment(
+    revision: Revision, findings: tuple[Finding, ...], workspace: Workspace, network: bool, python: bool
+) -> Layer:
     own = tool_environment(cache_folder(), workspace.tmp, network)
     # Without a ceiling, git in a copy that has no .git would climb to a repository around solo's state.
     own["GIT_CEILING_DIRECTORIES"] = str(workspace.root)
-    if step.kind in ("prompt", "tool", "mcp"):
+    if python:
         own["SOLO_PYTHON"] = sys.executable
-    found = {each.variable: each.found for each in state.findings if each.variable and each.found}
-    return (
+    found = {each.variable: each.found for each in findings if each.variable and each.found}
+    variables = (
         revision.shell
         | layer(own, "solo")
         | folder_layer(workspace.skill, workspace.tmp, workspace.out)
         | layer(found, "requires")
         | revision.passed
     )
+    return dict(sorted(variables.items()))
 
 
 def policy(state: State, workspace: Workspace, step: Step, network: bool, port: int | None = None) -> Policy:

@@ -1,7 +1,6 @@
 """Fills in an attempt's record from what its process did."""
 
 from collections import Counter
-from dataclasses import replace
 from pathlib import Path
 
 from solo.engine.plan import digest
@@ -30,7 +29,7 @@ def with_output(attempt: Attempt) -> Attempt:
     if size == attempt.output_bytes:
         return attempt
     preview = output.as_authored(output.head(attempt.log), attempt.places)[: output.PREVIEW_CHARACTERS]
-    return replace(attempt, output_bytes=size, preview=preview)
+    return attempt.but(output_bytes=size, preview=preview)
 
 
 def with_outcome(attempt: Attempt, step: Step, outcome: Outcome) -> Attempt:
@@ -40,8 +39,7 @@ def with_outcome(attempt: Attempt, step: Step, outcome: Outcome) -> Attempt:
         notes.append(f"stopped the background process it left: {', '.join(outcome.leftovers)}")
     if outcome.ending == "exited" and not passed and step.expected_exit_code:
         notes.append(f"expected exit code {step.expected_exit_code}")
-    return replace(
-        attempt,
+    return attempt.but(
         status="passed" if passed else ENDINGS.get(outcome.ending, "failed"),
         exit_code=outcome.exit_code,
         duration_ms=round(outcome.duration_ms, 1),
@@ -73,13 +71,13 @@ def with_hint(
             writable=request.policy.writable,
         )
     )
-    attempt = replace(
-        attempt, error_line=attempt.error_line or hints.error_line(output.as_authored(text, attempt.places))
+    attempt = attempt.but(
+        error_line=attempt.error_line or hints.error_line(output.as_authored(text, attempt.places))
     )
     if hint is None:
         return attempt
-    return replace(
-        attempt, hint=mask(hint.text, revision.secrets), hint_code=hint.code, hint_variable=hint.variable
+    return attempt.but(
+        hint=mask(hint.text, revision.secrets), hint_code=hint.code, hint_variable=hint.variable
     )
 
 
@@ -88,9 +86,8 @@ def with_changes(
 ) -> Attempt:
     changes = diff(before, after)
     if not changes:
-        return replace(attempt, after=after.id)
-    return replace(
-        attempt,
+        return attempt.but(after=after.id)
+    return attempt.but(
         after=after.id,
         effect=digest([(path, (entry := after.entries.get(path)) and entry[:2]) for path, _ in changes]),
         changes=tuple(

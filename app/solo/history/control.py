@@ -17,7 +17,7 @@ def enable(history: History, name: str) -> str:
 
 def rate_limit(history: History, name: str, most: int, seconds: float) -> str:
     """A limit of 0 lifts it."""
-    text = f"limited to {most} runs in {seconds:g} s" if most else "not rate-limited"
+    text = f"limited to {_rate(most, seconds)}" if most else "not rate-limited"
     return _change(history, name, text, most=most, seconds=seconds)
 
 
@@ -33,13 +33,15 @@ def admit(history: History, name: str, cause: str, count: bool = True) -> None:
         if disabled is not None:
             refusal = f"{name} is disabled: {disabled}. Undo that with `solo control enable --skill {name}`."
         elif most and (wait := _take_turn(history, name, most, seconds, count)):
-            refusal = (
-                f"{name} has reached its rate limit of {most} runs in {seconds:g} s. Try again in {wait} s."
-            )
+            refusal = f"{name} has reached its rate limit of {_rate(most, seconds)}. Try again in {wait} s."
         else:
             return
         history.note(name, "refused", f"{cause}: {refusal}")
         raise SoloError(refusal)
+
+
+def _rate(most: int, seconds: float) -> str:
+    return f"{most} run{'s' * (most != 1)} in {seconds:.0f} s"
 
 
 def _take_turn(history: History, name: str, most: int, seconds: float, count: bool) -> int:

@@ -29,7 +29,7 @@ class History:
         self._lock = threading.RLock()
         for attempt in self._attempts("status = 'running'"):
             if not _still_running(attempt):
-                self.update(replace(attempt, status="cancelled", notes=("interrupted: solo was killed",)))
+                self.update(attempt.but(status="cancelled", notes=("interrupted: solo was killed",)))
 
     def close(self) -> None:
         with self._lock:
@@ -56,7 +56,7 @@ class History:
         """Returns the attempt with its id."""
         row = (attempt.run, attempt.skill, attempt.step_key, attempt.kind, attempt.status, attempt.started_at)
         sql = "INSERT INTO attempts VALUES (NULL, ?, ?, ?, ?, ?, ?, ?) RETURNING id"
-        return replace(attempt, id=self.query(sql, *row, json.dumps(vars(attempt)))[0][0])
+        return attempt.but(id=self.query(sql, *row, json.dumps(vars(attempt)))[0][0])
 
     def update(self, attempt: Attempt) -> None:
         sql = "UPDATE attempts SET status = ?, data = ? WHERE id = ?"

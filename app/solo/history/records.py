@@ -92,6 +92,12 @@ class Attempt:
     def failed(self) -> bool:
         return self.status in ("failed", "timed_out")
 
+    def but(self, **changes: object) -> "Attempt":
+        """`dataclasses.replace`, at a tenth of its cost for so many fields: each step needs several."""
+        changed = object.__new__(Attempt)
+        vars(changed).update(vars(self), **changes)
+        return changed
+
     def as_json(self) -> dict[str, Any]:
         return vars(self) | {
             "environment": [variable._asdict() for variable in self.environment],
