@@ -305,11 +305,6 @@ def test_a_whole_block_is_cut_only_between_alternatives_that_share_nothing(block
     assert [step.command for step in fence(block).steps] == commands
 
 
-def test_a_row_that_gives_a_command_in_short_and_in_full_is_one_step(load):
-    skill = load("| `x.py get` | `python scripts/x.py get 1` |\n", ["scripts/x.py"])
-    assert [step.command for step in skill.steps] == ["python scripts/x.py get 1"]
-
-
 def test_a_sentence_that_starts_like_a_command_is_none(fence):
     skill = fence(
         "which you can later replace with icons by hand.\necho you can later replace them all by hand."

@@ -35,10 +35,6 @@ def derive_steps(code: Sequence[Code], compiler: Compiler) -> Iterator[Step]:
             # Prose often repeats a command, or names its script, to talk about it.
             if source.text in shown or (" " not in source.text and programs.base_name(source.text) in called):
                 continue
-            # A row of a table may give a command in short, and then in full.
-            row = (other for other in code[index + 1 : index + 3] if other.line == source.line)
-            if any(f"/{source.text} " in other.text for other in row):
-                continue
             shown.add(source.text)
         elif output := _labelled_output(code[index + 1 : index + 2]):
             chunks[-1] = replace(

@@ -35,7 +35,7 @@ _RULES = {
     ],
     "it pushes or publishes": [
         *_named("push|publish|upload"),
-        r"(?:\S+ ){1,2}(?:send(?:-?e?mail|-?message)? |(?:push|publish|upload)[-_A-Z][\w-]* )|(?:send)?mail ",
+        r"(?:\S+ ){1,2}(?:\+?send(?:-?e?mail|-?message)? |(?:push|publish|upload)[-_A-Z][\w-]* )|(?:send)?mail ",
     ],
     "it deploys": [
         *_named("deploy|rollback"),

@@ -33,7 +33,7 @@ _OWN_FILE = re.compile(
 )
 _FOLDER = re.compile(
     r"(?:\.{1,2}|~|src|lib|data|docs|tests?)/[\w./-]*\w/?|[\w./-]*\w/"
-    r"|/(?:(?:my-?)?(?:project|repo|app)|src|code|workspace|home|Users|mnt)(?:/[\w./-]*)?"
+    r"|/(?:(?:my-?)?(?:project|repo)|src|workspace|home|Users|mnt)(?:/[\w./-]*)?|/app|/code"
 )
 _GLOB = re.compile(r"\w[\w./-]*(?:/[\w.-]*\*|\*/\w)|[\w-]*\*\.\w+$")
 _OUTPUT_FLAG = re.compile(
@@ -61,17 +61,14 @@ _MANIFESTS = {
     "package.json": r"(?:npm|pnpm|yarn) (?:run \S|test |build |lint )",
     "Cargo.toml": r"cargo (?:build|check|clippy|test|run|bench|fmt) ",
     "go.mod": r"go (?:build|test|vet) (?:\S+ )*\./\.\.\. ",
-    "pom.xml": r"mvn (?:clean|compile|test|package|verify) ",
+    "pom.xml": r"mvn (?:-\S+ )*(?:\w+:)?(?:clean|compile|test|package|verify) ",
 }
-_ELSEWHERE = r" (?:-[Cf]|--(?:prefix|cwd|dir|file|manifest-path|help))\b"
 
 
 def manifest(argv: Sequence[str]) -> str | None:
-    if argv[0] not in ("npm", "pnpm", "yarn", "cargo", "go", "mvn"):
-        return None
     line = " ".join([*argv[:40], ""])
-    found = (name for name, pattern in _MANIFESTS.items() if re.match(pattern, line))
-    return None if re.search(_ELSEWHERE, line) else next(found, None)
+    found = next((name for name, pattern in _MANIFESTS.items() if re.match(pattern, line)), None)
+    return None if found and re.search(r" -(?:[Cf]|-(?:prefix|cwd|dir|manifest|help))", line) else found
 
 
 def _is_file(word: str, bundled: bool) -> bool:

@@ -16,7 +16,7 @@ from solo.skill.operands import manifest, operands
 from solo.skill.quoting import expanded, literal
 from solo.skill.shell import Shell, Word
 from solo.skill.slots import slot_at
-from solo.skill.template import Edit, File, Needs, Rewrite, Template
+from solo.skill.template import Edit, File, Rewrite, Slot, Template
 
 _TEMP = re.compile(r"(?<![\w./~$}>)-])(?<!\w:)(?:/private|/var)?/tmp(?![\w.-])")
 _REST = re.compile(r"(?:/[\w.@+/-]{0,300})?")
@@ -95,7 +95,7 @@ class Paths:
         if self.derived and (program := programs.inline_program(argv)):
             yield from self._program_edits(words[program])
         if self.derived and self.folder == "." and (name := manifest(argv)) and name not in self.outputs:
-            yield words[0].start, words[0].start, Needs(name, self.made.get(name))
+            yield self._implied(words[0].start, name, name)
         if argv[0] in ("cd", "pushd"):
             known = len(argv) == 2 and argv[1] != "-" and not self.shell.region(words[0].start).closed
             self.folder = (
@@ -107,8 +107,12 @@ class Paths:
             here = self._in_workspace(path)
             # A program that names a file twice may well write it first.
             if here and not self.bundle.has(here) and self.shell.text.count(path) == 1:
-                maker = self.made.get(here) or self.made.get(posixpath.dirname(here))
-                yield program.start, program.start, Needs(here, maker)
+                yield self._implied(program.start, here, here)
+
+    def _implied(self, at: int, path: str, made_as: str) -> Edit:
+        """A file that must exist but cannot be swapped for another, so it takes up no text."""
+        maker = self.made.get(made_as) or self.made.get(posixpath.dirname(made_as))
+        return at, at, File(Slot("", Input(path, "file")), "", maker)
 
     def _module_edits(self, start: int, module: str) -> Iterator[Edit]:
         if path := self.bundle.module(module):
@@ -157,7 +161,7 @@ class Paths:
         start = self.shell.text.index("=", word.start) + 1 if joined else word.start
         here = self._in_workspace(path)
         if "$" in path and path in self.made and path not in self.outputs and not self._tolerates(word):
-            yield start, start, Needs(re.sub(r"\$\{?\w+\}?", "*", path), self.made[path])
+            yield self._implied(start, re.sub(r"\$\{?\w+\}?", "*", path), path)
         elif self.shell.is_dynamic(word):
             yield from self._glob_edits(word, start)
         elif here and self.bundle.has(here) and here not in self.outputs:

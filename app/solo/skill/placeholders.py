@@ -33,7 +33,7 @@ _FORMS = {
     "dots": r"""(?<![^\s="'\[])(?P<>(?:[\w-]{1,20}[\d_-])?(?:\.\.\.|…))(?![^\s"'\]])""",
     "gap": r"(?<=/)(?P<>(?:[\w-]{1,20}[_-])?\.\.\.)(?=/\w)",
     "square": r"""(?:(?<=[_/"=-])|(?=\[[Yy]our ))\[(?P<>[^\W\d][\w -]{2,60})\](?![^/.,"\s])""",
-    "blank": r"""(?<=[\w:,] )\[(?P<>[^\W\d][^\[\]<>{}\n"'`$=|]{2,120})\](?![\w(\[])""",
+    "blank": r"""(?:(?<=[\w:,] )|(?<=[\w:,] '))\[(?P<>[^\W\d][^\[\]<>{}\n"'`$=|]{2,120})\](?![\w(\[])""",
     "capitals": r"""(?<![^\s="/])(?P<>[A-Z][A-Z0-9_]{0,40})(?![^\s"/])""",
 }
 # The lookahead only saves time: no other form starts inside a word.
@@ -51,10 +51,7 @@ _NAMES_A_VALUE = (
     r"|OUTPUT|SHA|PROJECT|TITLE|BODY|BASE|COUNT|PAGE|SECONDS|USERNAME|PASSWORD|MESSAGE|PATTERN|KEYWORD|TOPIC"
     r"|DESCRIPTION|FOLDER|DIRECTORY|HOST|PORT|OWNER)S?(?:_\w+)?"
 )
-_NAMED = (
-    r"issue|task|project|chat|group|channel|paper|page|document|event|video|note|author|company|product"
-    r"|message|comment|reply"
-)
+_NAMED = r"issue|task|project|chat|group|channel|paper|page|document|event|company|message|comment|reply"
 _CODE = r"(?m)\w\(|=>|^\s*(?:import|from|const|let|def) |\\\w+\{"
 _MARKUP = r"</\w|/>|<!\w|<\?xml"
 _TAGS = r"/.*|br|hr|p|b|i|a|h[1-6]|div|span|li|ul|tr|td|html|head|img|svg|.*=.*|\S+@\S+"
@@ -138,11 +135,11 @@ def is_placeholder(hole: Hole, place: Place) -> bool:
             and (quoted is None or " " not in quoted)
         )
     is_program = bool(_LANGUAGES.fullmatch(place.program))
-    if hole.form in ("label", "blank"):
-        is_prose = quoted is not None and not is_program and not re.fullmatch(_TAKES_NAMES, place.program)
-        return is_prose and (
-            whole and _is_label(name, place) if hole.form == "label" else _is_blank(name, place)
-        )
+    is_prose = quoted is not None and not is_program and not re.fullmatch(_TAKES_NAMES, place.program)
+    if hole.form == "label":
+        return is_prose and whole and _is_label(name, place)
+    if hole.form == "blank":
+        return is_prose and place.program != "git" and _is_blank(name, place)
     if hole.form == "square":
         in_path = place.before.endswith(("/", "-", "_", "=")) and (quoted is None or "/" in quoted)
         return (whole or in_path or name.lower().startswith("your ")) and not is_program and name[1] != "-"
@@ -165,8 +162,9 @@ def _names_a_value(name: str, place: Place) -> bool:
     """Whether a word in capitals is as in `--id USER_ID` or `--space SPACE`, and not a constant."""
     if re.fullmatch(_TAKES_NAMES, place.program) or not place.previous:
         return False
-    if key := re.search(rf'"(\w)\w*": ?\[?"{name}"', place.quoted or ""):
-        return name == f"{key[1].upper()}ID" or name.endswith(("_ID", "_NAME", "_NUMBER", "_TOKEN", "_URL"))
+    if place.quoted and f'"{name}"' in place.quoted[1:-1] and f'"{name}":' not in place.quoted:
+        is_short = len(name) == 3 and f'id":"{name.lower()}"' in place.quoted.lower().replace(" ", "")
+        return is_short or (name.endswith(("_ID", "_NAME", "_NUMBER", "_URL")) and '":' in place.quoted)
     if place.word.rpartition("=")[2] != name:
         return name in place.word.split("/") and name.endswith(("_ID", "_NAME", "_NUMBER"))
     if re.fullmatch(r"-e|--env[\w-]*|--[\w-]+-(?:env|var)|set", place.previous):
@@ -187,15 +185,14 @@ def _is_label(name: str, place: Place) -> bool:
     flag = place.previous.lstrip("-") if place.previous.startswith("-") else None
     if last in ("name", "title", "text"):
         return len(first) == 1 and (flag == first[0] or bool(re.fullmatch(_NAMED, first[0])))
-    if last in ("description", "here"):
-        return bool(first)
-    return first == ["search"] or (not first and flag in (None, last))
+    return (last in ("description", "here") or first == ["search"]) if first else flag in (None, last)
 
 
 def _is_blank(name: str, place: Place) -> bool:
     """Whether `[name]` is a blank in a sentence, and not code, a tag or a search field such as `[MeSH]`."""
-    is_code = re.search(rf"""{_CODE}|^['"]\s*[{{\[.]| = | (?:AND|OR) """, place.quoted or "")
-    is_tag = re.fullmatch(r"(?:skip|no) \w+|ci skip|WIP|\w+(?:, ?\w+)+", name)
+    text = place.quoted or ""
+    is_code = re.search(rf"""{_CODE}|{_MARKUP}|^[^'"]|^.\s*[{{\[.]| = | (?:AND|OR|FROM) """, text)
+    is_tag = re.fullmatch(r"(?:skip|no) \w+|ci skip|WIP|INFO|WARN\w*|ERROR|DEBUG|\w+(?:, ?\w+)+", name)
     return (name.isupper() or name[0].islower()) and not is_code and not is_tag
 
 

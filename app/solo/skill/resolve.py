@@ -8,19 +8,7 @@ from dataclasses import dataclass, replace
 
 from solo.skill.model import Input, Readiness, Skill, Step
 from solo.skill.quoting import expanded, is_plain, literal
-from solo.skill.template import (
-    File,
-    Flag,
-    Guard,
-    Needs,
-    Part,
-    Program,
-    Rewrite,
-    Slot,
-    Switch,
-    Template,
-    Variable,
-)
+from solo.skill.template import File, Flag, Guard, Part, Program, Rewrite, Slot, Switch, Template, Variable
 from solo.skill.values import refusal
 
 # How many steps back to ask whether the step that makes a file can itself run.
@@ -112,11 +100,6 @@ class _Rendering:
                 return self._flag(part)
             case File():
                 return self._file(part)
-            case Needs(pattern, maker):
-                exists = not pattern.startswith(("/", "~", "..")) and self.context.exists(pattern)
-                if not exists and not (maker and self._can_run(maker)):
-                    self.missing[pattern] = maker is not None
-                return ""
             case Program():
                 return self._program(part.name)
             case Rewrite():
@@ -219,14 +202,15 @@ class _Rendering:
 
     def _file(self, file: File) -> str:
         path = file.slot.input.name
-        if self.context.values.get(path) not in (None, "", path):
+        if file.slot.text and self.context.values.get(path) not in (None, "", path):
             return self._slot(file.slot)
         if path.startswith(("/", "~")):
             exists = file.shown == file.slot.text and os.path.exists(os.path.expanduser(path))
         else:
             exists = not path.startswith("..") and self.context.exists(path)
         if not exists and not (file.maker and self._can_run(file.maker)):
-            self.inputs.setdefault(path, file.slot.input)
+            if file.slot.text:
+                self.inputs.setdefault(path, file.slot.input)
             self.missing[path] = file.maker is not None
         return self._rewritten(file.slot.text, file.shown)
 

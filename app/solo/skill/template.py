@@ -66,14 +66,7 @@ class File(NamedTuple):
     maker: "Template | None" = None  # the earlier step that writes it
 
 
-class Needs(NamedTuple):
-    """A file that is read but cannot be swapped: its path is implied, holds a variable or is in a program."""
-
-    pattern: str  # the path, with * for each variable
-    maker: "Template | None"
-
-
-Part = str | Slot | Variable | Switch | Flag | Rewrite | Program | File | Needs
+Part = str | Slot | Variable | Switch | Flag | Rewrite | Program | File
 Edit = tuple[int, int, Part]  # puts a part in the place of a stretch of the command
 
 
