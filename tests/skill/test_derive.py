@@ -298,6 +298,7 @@ def test_a_comment_about_something_else_is_no_title(block, title, fence):
         ("# macOS\nA=1\nls\n\n# Linux\nA=2", ["A=1\nls", "A=2"]),
         ("cd a\n# macOS\nA=1\n# Windows\nset A=1", ["cd a\n# macOS\nA=1", "set A=1"]),
         ("cd a\n# macOS\nls\n# Linux\npwd", ["cd a\n# macOS\nls\n# Linux\npwd"]),
+        ("ls &\npwd &\nwait", ["ls &\npwd &\nwait"]),
         ('echo "=== Files ==="\nls', ['echo "=== Files ==="\nls']),
     ],
 )

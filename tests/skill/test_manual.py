@@ -53,6 +53,7 @@ MANUAL = {
         "pg_restore --clean -d shop shop.dump",
     ],
     "installs software": ["bash make.sh fix  # auto-install missing deps"],
+    "publishes": ["tool mail messages send me", "tool chat +send"],
     "asks questions": ["tool --interactive"],
     "Windows": [r".venv\Scripts\activate", "set KEY=1"],
     "deletes": ["rm -rf ~/a", "rm /etc/a", "rm -r ../a", 'rm -r "$HOME/a"', "find / -name a -delete"],

@@ -25,6 +25,8 @@ import pytest
         ("tool --sheet SID --layout GRID --run ex_abc123", ["SID", "ex_abc123"]),
         ('tool "Trends in the [MARKET] for [paper title]: short"', ["MARKET", "paper title"]),
         ("tool release/vX.Y.Z --org myorg", ["vX.Y.Z", "myorg"]),
+        ("""tool '{"folder": "/abs/path"}' /some/pathway""", ["/abs/path"]),
+        ("tool -p 'pattern' -x 'topic'", ["pattern"]),
         ("tool docs/TC-001-.../a.json", ["TC-001-..."]),
         (
             'tool "Diagram description" "query" --room "Room Name"',

@@ -62,7 +62,7 @@ def split_block(text: str) -> list[Chunk]:
         chunks.append(Chunk(text[start:end], row, title or None, bad, outputs.get(row)))
         row += text.count("\n", start, end)
         done = end
-    is_script = text.startswith("#!") or any(re.fullmatch(_LAYOUT, chunk.text) for chunk in chunks)
+    is_script = text.startswith("#!") or any(re.fullmatch(f"{_LAYOUT}|wait", chunk.text) for chunk in chunks)
     if len(chunks) < 2 or not (shell.stateful or is_script):
         return chunks
     return [

@@ -35,7 +35,8 @@ _RULES = {
     ],
     "it pushes or publishes": [
         *_named("push|publish|upload"),
-        r"(?:\S+ ){1,2}(?:\+?send(?:-?e?mail|-?message)? |(?:push|publish|upload)[-_A-Z][\w-]* )|(?:send)?mail ",
+        r"(?:\S+ ){1,3}(?:\+?send(?:-?e?mail|-?message)? |(?:push|publish|upload)[-_A-Z][\w-]* )",
+        r"(?:send)?mail ",
     ],
     "it deploys": [
         *_named("deploy|rollback"),

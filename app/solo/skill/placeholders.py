@@ -11,7 +11,8 @@ from solo.skill.model import Input
 
 _FORMS = {
     "arguments": r"(?P<>\$ARGUMENTS(?:\[\d+\]|\b)|\$\{ARGUMENTS\})",
-    "path": r"(?<![\w./~-])(?P<>(?:[\w.~-]{0,40}/){0,3}path[/_-]to/[\w./-]*)",
+    "path": r"(?<![\w./~-])(?P<>(?:[\w.~-]{0,40}/){0,3}path[/_-]to/[\w./-]*"
+    r"|/(?:abs|absolute|full|some)/path\b[\w./-]*)",
     # Not `<in >out`, `<in 2>err`, `<(command)` or `<<EOF`.
     "angle": r"(?<!<)<(?![\s(&!?=])"
     r"""(?P<>(?:[^<>\n"'`;$&()\\]|(?<=\w)'(?=\w)|\([^()<>\n"'`]{0,60}\)){1,120})"""
@@ -25,8 +26,8 @@ _FORMS = {
     r"|(?:REPLACE|CHANGE)_?ME|dbname|my-?org)(?![=\w-])",
     "phrase": r"""(?<=["'])(?P<>(?:[Yy]our |你的)[\w -]{1,60})(?=["'])""",
     "label": r"""(?<=["'])(?P<>(?:[A-Za-z]{1,20} ){0,2}"""
-    r"(?:[Dd]escription|(?:goes|text) here|text|query|terms?|keywords?|topic|prompt|[Nn]ame|[Tt]itle))"
-    r"""(?=["'])""",
+    r"(?:[Dd]escription|(?:goes|text) here|text|query|terms?|keywords?|topic|prompt|pattern"
+    r"""|[Nn]ame|[Tt]itle))(?=["'])""",
     "filler": r"(?<![^\W_])(?<![$%+])"
     r"(?P<>(?:[a-z]{2,4}[_-])?x{3,}|[a-z]{2,4}_abc123|v?X\.Y\.Z|X{3,}|N{3,}"
     r"|YYYY(?:-?MM(?:-?DD)?)?)(?![^\W_])",
@@ -185,7 +186,9 @@ def _is_label(name: str, place: Place) -> bool:
     flag = place.previous.lstrip("-") if place.previous.startswith("-") else None
     if last in ("name", "title", "text"):
         return len(first) == 1 and (flag == first[0] or bool(re.fullmatch(_NAMED, first[0])))
-    return (last in ("description", "here") or first == ["search"]) if first else flag in (None, last)
+    if first:
+        return last in ("description", "here") or first == ["search"]
+    return flag in (None, last, last[0])
 
 
 def _is_blank(name: str, place: Place) -> bool:
