@@ -130,9 +130,8 @@ def was_run(step: Step, commands: Sequence[str]) -> bool:
         after = wanted[wanted.index(program) + 1 :] if program in wanted else []
         subcommand = [word for word in after[:1] if re.fullmatch(r"[a-z][a-z_-]*", word)]
         phrases.append(" ".join(["", program, *subcommand, ""]))
-    parts = [
-        _words(part) for command in commands for part in re.split(r"[;&|\n]", command.replace("\\\n", " "))
-    ]
+    lines = [command.replace("\\\n", " ") for command in commands]
+    parts = [_words(part) for line in lines for part in re.split(r"[;&|\n]", line)]
     ran = [f" {' '.join(words)} " for words in parts if not (step.scripts and words and words[0] in READERS)]
     return all(any(phrase in text for text in ran) for phrase in phrases)
 

@@ -63,7 +63,6 @@ def _rows(file: Path, key: str | None) -> list[Any]:
         raise SoloError(f"{file}:{error.line}: {error}.") from error
     rows = data.get(key) if key and isinstance(data, dict) else data
     if not isinstance(rows, list) or not (rows or key):
-        raise SoloError(
-            f"{file} must hold {f'an `{key}` array' if key else 'an array with at least one entry'}."
-        )
+        wanted = f"an `{key}` array" if key else "an array with at least one entry"
+        raise SoloError(f"{file} must hold {wanted}.")
     return rows

@@ -34,9 +34,8 @@ def spending(model: "Model | None") -> Report:
 def spent(report: Report) -> str:
     counts = report["input_tokens"], report["output_tokens"]
     tokens = "unknown" if None in counts else "{:,} in and {:,} out".format(*counts)
-    return (
-        f"{report['model']}: calls {report['calls']}, tokens {tokens}, cost {prices.dollars(report['cost'])}"
-    )
+    cost = prices.dollars(report["cost"])
+    return f"{report['model']}: calls {report['calls']}, tokens {tokens}, cost {cost}"
 
 
 def winners(row: Report) -> str:

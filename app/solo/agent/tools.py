@@ -98,11 +98,8 @@ class Tools:
         attempt = runner.add_step(step, "chosen by the model")
         if attempt.after:
             self._files = runner.store.load(attempt.after)
-        ending = (
-            attempt.status.replace("_", " ")
-            if attempt.exit_code is None
-            else f"exit code {attempt.exit_code}"
-        )
+        code = attempt.exit_code
+        ending = attempt.status.replace("_", " ") if code is None else f"exit code {code}"
         entry = {"kind": "command", "text": command, "step": attempt.step_id, "key": attempt.step_key}
         offline = " This command had no network." if attempt.hint_code == "network" else ""
         return entry | {"status": attempt.status}, f"{_shown(attempt.log)}\n({ending}.{offline})".lstrip("\n")

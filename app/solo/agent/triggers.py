@@ -77,10 +77,9 @@ class Trial:
             log_calls(history, self._skill, "triggers", f"{len(self._queries)} prompts", model)
 
     def _once(self, model: Model, query: Query) -> Outcome:
+        messages = [{"role": "user", "content": query.query}]
         try:
-            reply = model.complete(
-                system_prompt(self._lines), [{"role": "user", "content": query.query}], [LOAD]
-            )
+            reply = model.complete(system_prompt(self._lines), messages, [LOAD])
         except ModelError as error:
             if error.lasting:
                 self._halt = str(error)
@@ -145,13 +144,11 @@ def score(rows: Sequence[Report]) -> Report:
     tested = false_alarms + seen[False, False] > 0
     precision = right / (right + false_alarms) if tested and right + false_alarms else None
     recall = right / (right + misses) if right + misses else None
-    counts = {
-        status: sum(row["status"] == status for row in rows) for status in ("passed", "failed", "error")
-    }
+    statuses = Counter(row["status"] for row in rows)
+    counts = {status: statuses[status] for status in ("passed", "failed", "error")}
     shares = ["n/a" if share is None else f"{share:.0%}" for share in (precision, recall)]
     undecided = f", {counts['error']} undecided after errors" if counts["error"] else ""
-    summary = (
-        f"{counts['passed']} of {len(rows)} as expected{undecided}; precision {shares[0]}, recall {shares[1]}"
-    )
+    tally = f"{counts['passed']} of {len(rows)} as expected{undecided}"
+    summary = f"{tally}; precision {shares[0]}, recall {shares[1]}"
     errors = list(dict.fromkeys(error for row in rows for error in row["errors"]))
     return {"counts": counts, "precision": precision, "recall": recall, "summary": summary, "errors": errors}

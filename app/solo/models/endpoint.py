@@ -84,9 +84,8 @@ class Endpoint:
                 lasting=True,
             )
         if not (self.key.isascii() and self.key.isprintable()):
-            raise ModelError(
-                f"{known.key_variables[0]} holds characters that no key has: copy it again.", True
-            )
+            message = f"{known.key_variables[0]} holds characters that no key has: copy it again."
+            raise ModelError(message, lasting=True)
 
     def unreachable(self, error: httpx.HTTPError) -> ModelError:
         if isinstance(error, httpx.ReadTimeout):

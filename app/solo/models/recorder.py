@@ -69,9 +69,8 @@ class Recorder(ThreadingTCPServer):
         """What points the official clients here."""
         claude = self.endpoint.provider == "claude"
         known = PROVIDERS["claude" if claude else "openai"]
-        direct = ",".join(
-            filter(None, ["127.0.0.1", os.environ.get("no_proxy") or os.environ.get("NO_PROXY")])
-        )
+        exempt = os.environ.get("no_proxy") or os.environ.get("NO_PROXY")
+        direct = f"127.0.0.1,{exempt}" if exempt else "127.0.0.1"
         return {
             known.url_variable: f"http://127.0.0.1:{self.port}{'' if claude else '/v1'}",
             **dict.fromkeys(known.key_variables, self.key),
@@ -161,9 +160,8 @@ class Handler(BaseHTTPRequestHandler):
 
     def forward(self, exchange: Exchange, url: str, body: bytes) -> None:
         endpoint = self.server.endpoint
-        headers = endpoint.headers | {
-            name: self.headers[name] for name in REQUEST_HEADERS if name in self.headers
-        }
+        given = {name: self.headers[name] for name in REQUEST_HEADERS if name in self.headers}
+        headers = endpoint.headers | given
         exchange.sent = True
         try:
             with (
@@ -196,9 +194,8 @@ class Handler(BaseHTTPRequestHandler):
 
     def refuse(self, status: int, message: str) -> None:
         body = json.dumps({"type": "error", "error": {"type": "api_error", "message": message}})
-        self.respond(
-            status, {"content-type": "application/json", EXPLANATION: quote(message)}, [body.encode()]
-        )
+        headers = {"content-type": "application/json", EXPLANATION: quote(message)}
+        self.respond(status, headers, [body.encode()])
 
     def respond(self, status: int, headers: dict[str, str], chunks: Iterable[bytes]) -> None:
         self.send_response(status)

@@ -66,13 +66,10 @@ def parse(body: Json) -> Reply:
     """Raises LookupError, TypeError or AttributeError for a body of neither API."""
     if "choices" not in body:
         blocks = body["content"]
+        uses = [block for block in blocks if block["type"] == "tool_use"]
         return Reply(
             "".join(block["text"] for block in blocks if block["type"] == "text"),
-            tuple(
-                ToolCall(b["id"], b["name"], _arguments(b["input"]))
-                for b in blocks
-                if b["type"] == "tool_use"
-            ),
+            tuple(ToolCall(use["id"], use["name"], _arguments(use["input"])) for use in uses),
             body.get("stop_reason") in ("max_tokens", "model_context_window_exceeded"),
             {"role": "assistant", "content": blocks},
         )
@@ -82,12 +79,14 @@ def parse(body: Json) -> Reply:
     text = message.get("content") or message.get("refusal") or ""
     return Reply(
         "".join(text),
-        tuple(
-            ToolCall(c["id"], c["function"]["name"], _arguments(c["function"]["arguments"])) for c in calls
-        ),
+        tuple(map(_function_call, calls)),
         choice.get("finish_reason") == "length",
         {"role": "assistant", "content": text} | ({"tool_calls": calls} if calls else {}),
     )
+
+
+def _function_call(call: Json) -> ToolCall:
+    return ToolCall(call["id"], call["function"]["name"], _arguments(call["function"]["arguments"]))
 
 
 def _arguments(given: object) -> Json:

@@ -119,10 +119,10 @@ def _comment_above(gap: list[str]) -> list[str]:
 
 def _is_transcript(text: str) -> bool:
     prompt = _PROMPT.search(text)
+    if prompt is None:
+        return False
     # A `$ ` line inside a heredoc or quotes is only text.
-    return prompt is not None and not (
-        prompt.start() and parse(text.rstrip()).region(prompt.start() - 1).closed
-    )
+    return not (prompt.start() and parse(text.rstrip()).region(prompt.start() - 1).closed)
 
 
 def _without_output(text: str) -> tuple[str, dict[int, str]]:

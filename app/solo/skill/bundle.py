@@ -83,9 +83,8 @@ class Bundle:
             return found
         found += [(*match.span(), None) for match in re.finditer(_VARIABLE, text)]
         for start, end in (match.span() for match in re.finditer(_PLACEHOLDER, text)):
-            if re.match(r"/[\w.]", text[end : end + 2]) or re.search(
-                _TAKES_FOLDER, text[max(start - 20, 0) : start]
-            ):
+            before = text[max(start - 20, 0) : start]
+            if re.match(r"/[\w.]", text[end : end + 2]) or re.search(_TAKES_FOLDER, before):
                 found.append((start, end, None))
         for match in re.finditer(_PLUGIN, text):
             found.append((*match.span(), None if self.plugin == self.root.resolve() else self.plugin))

@@ -50,9 +50,8 @@ class Compiler:
         )
 
     def _template(self, shell: Shell, paths: Paths) -> Template:
-        edits = list(
-            paths.edits(shell.bound.keys() | {name for name, _ in shell.expansions if name in self.assigned})
-        )
+        inherited = {name for name, _ in shell.expansions if name in self.assigned}
+        edits = list(paths.edits(shell.bound.keys() | inherited))
         if not paths.derived:
             return Template(_cut(shell.text, _without_overlaps(edits), 0, len(shell.text)))
         edits += [
@@ -117,11 +116,8 @@ def _programs(shell: Shell) -> Iterator[Edit]:
         layers = programs.layers(argv) if argv[0] in ("sudo", "env", "time", "timeout", "xargs") else [0]
         for word in (words[index] for index in layers):
             name = shell.text[word.start : word.end]
-            if (
-                re.fullmatch(r"\w[\w.+-]*", name)
-                and name not in optional
-                and not programs.BUILTINS.fullmatch(name)
-            ):
+            is_name = re.fullmatch(r"\w[\w.+-]*", name)
+            if is_name and name not in optional and not programs.BUILTINS.fullmatch(name):
                 yield word.start, word.end, Program(name)
 
 

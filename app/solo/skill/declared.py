@@ -43,26 +43,24 @@ def find_sections(tokens: Sequence["Token"], lines: list[str]) -> dict[str, Sect
 def declares_steps(sections: dict[str, Section]) -> bool:
     text = "\n".join(sections["execution"].lines) if "execution" in sections else ""
     steps = re.search(r"^[ \t]*steps[ \t]*:", text, re.M)
-    return bool(
-        steps and re.search(r"""(?:^[ \t-]*|[{,] *)["']?command["']?[ \t]*:""", text[steps.end() :], re.M)
-    )
+    command = r"""(?:^[ \t-]*|[{,] *)["']?command["']?[ \t]*:"""
+    return bool(steps and re.search(command, text[steps.end() :], re.M))
 
 
 def read_steps(sections: dict[str, Section], faults: Faults) -> list[Step]:
     """Pre-checks, steps and post-checks. Raises YamlLimit."""
     execution, validation = sections.get("execution"), sections.get("validation")
+    line = execution.line if execution else 1
     steps: list[Step] = []
     if execution:
         (rows,) = _read_lists(execution, ("steps",), faults)
         steps = _each(rows, "declared", faults)
     if not steps and not faults.refused:
         hint = "under `## Execution`, write `steps:` and a list of `command`, `working_dir` and `timeout`"
-        faults.refuse(
-            "missing-steps", execution.line if execution else 1, "the skill declares no steps", hint
-        )
+        faults.refuse("missing-steps", line, "the skill declares no steps", hint)
     if not validation:
         hint = "after the steps, add `## Validation` with `pre_check:` and `post_check:`"
-        faults.report("missing-validation", execution.line if execution else 1, "Validation is missing", hint)
+        faults.report("missing-validation", line, "Validation is missing", hint)
         return steps
     if execution and validation.line < execution.line:
         faults.report("section-order", validation.line, "Validation stands before Execution", "move it below")
@@ -94,9 +92,8 @@ def _span(lines: list[str], key: str) -> range:
     indent = len(lines[start]) - len(lines[start].lstrip())
     # A bullet of prose may follow the list, so an item at the key's own indent must look like one.
     inside = re.compile(rf"\s*(?:#|$)|\s{{{indent + 1}}}|\s*-(?:\s*$|\s+(?:[{{&*]\S|[{{&]|[a-z_]+:))|\s*\]")
-    return range(
-        start, next((n for n in range(start + 1, len(lines)) if not inside.match(lines[n])), len(lines))
-    )
+    end = next((n for n in range(start + 1, len(lines)) if not inside.match(lines[n])), len(lines))
+    return range(start, end)
 
 
 def _read_list(section: Section, key: str, span: range, faults: Faults) -> YamlList | None:
@@ -125,9 +122,8 @@ def _each(rows: YamlList | None, kind: StepKind, faults: Faults) -> list[Step]:
             steps.append(_step(row, id, kind, faults))
         else:
             problem = "has a `command` that is not text" if command else "has no `command`"
-            faults.refuse(
-                "missing-command", line, f"step {id} {problem}", 'write `- command: "..."`, in quotes'
-            )
+            hint = 'write `- command: "..."`, in quotes'
+            faults.refuse("missing-command", line, f"step {id} {problem}", hint)
     return steps
 
 
@@ -197,7 +193,6 @@ def _with_on_failure(step: Step, row: YamlMap, faults: Faults) -> Step:
         return replace(step, on_failure="skip")
     if value != "abort":
         hint = f"write `abort`, `skip` or `retry:N`, with N up to {MAX_RETRIES}"
-        faults.refuse(
-            "invalid-on-failure", row.lines["on_failure"], f"`on_failure: {value}` is unknown", hint
-        )
+        message = f"`on_failure: {value}` is unknown"
+        faults.refuse("invalid-on-failure", row.lines["on_failure"], message, hint)
     return step

@@ -37,9 +37,8 @@ def derive_steps(code: Sequence[Code], compiler: Compiler) -> Iterator[Step]:
                 continue
             shown.add(source.text)
         elif output := _labelled_output(code[index + 1 : index + 2]):
-            chunks[-1] = replace(
-                chunks[-1], output=chunks[-1].output or (output if len(chunks) == 1 else None)
-            )
+            labelled = output if len(chunks) == 1 else None
+            chunks[-1] = replace(chunks[-1], output=chunks[-1].output or labelled)
         previous = None
         for chunk in chunks:
             step = compiler.compile(_step(source, chunk))
@@ -59,9 +58,8 @@ def unmentioned_scripts(steps: Sequence[Step], compiler: Compiler) -> Iterator[S
         name = programs.base_name(path)
         if path in run or (name in words and len(compiler.bundle.by_name[name]) == 1):
             continue
-        step = compiler.compile(
-            Step("", "", "derived", path, invocation(path), manual="no command mentions it")
-        )
+        step = Step("", "", "derived", path, invocation(path), manual="no command mentions it")
+        step = compiler.compile(step)
         assert step.template
         arguments = Slot("", Input(f"{path} arguments", required=False), many=True)
         yield replace(step, template=replace(step.template, parts=(*step.template.parts, " ", arguments)))

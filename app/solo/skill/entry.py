@@ -54,9 +54,8 @@ def tool_step(parameters: Sequence[Parameter], script: str, compiler: Compiler) 
 
 
 def mcp_step(parameters: Sequence[Parameter], name: str, text: str, server: str | None) -> Step | None:
-    tool = next(
-        (tool for tool in TOOL.findall(text) if tool.count("__") > 1), server and f"mcp__{server}__{name}"
-    )
+    named = (tool for tool in TOOL.findall(text) if tool.count("__") > 1)
+    tool = next(named, server and f"mcp__{server}__{name}")
     if not tool:
         return None
     command = f'"$SOLO_PYTHON" -I -m solo.mcp.call {literal(tool)}'
@@ -78,6 +77,5 @@ def _with_flags(step: Step, parameters: Sequence[Parameter], source: str = "") -
 
 def _extended(step: Step, usage: str, parts: Sequence[Part]) -> Step:
     template = step.template or Template((step.command,))
-    return replace(
-        step, command=step.command + usage, template=replace(template, parts=(*template.parts, *parts))
-    )
+    template = replace(template, parts=(*template.parts, *parts))
+    return replace(step, command=step.command + usage, template=template)

@@ -14,9 +14,7 @@ FOLDERS: dict[str, tuple[tuple[str, ...], tuple[str, ...]]] = {
     "openclaw": (("skills", ".agents/skills"), (".openclaw/skills", ".agents/skills")),
     "trae": ((".trae/skills",), (".trae/skills",)),
 }
-_PROJECT = tuple(
-    dict.fromkeys(["skills", *(folder for project, _ in FOLDERS.values() for folder in project)])
-)
+_PROJECT = tuple(dict.fromkeys(["skills", *(folder for local, _ in FOLDERS.values() for folder in local)]))
 _USER = tuple(dict.fromkeys(folder for _, user in FOLDERS.values() for folder in user))
 
 
@@ -60,9 +58,8 @@ def _named(name: str) -> Path | None:
 
 def _suggestion(folder: Path) -> str:
     patterns = ("*", *(f"{host}/*" for host in _PROJECT))
-    near = sorted(
-        os.path.relpath(file.parent) for each in patterns for file in folder.glob(f"{each}/SKILL.md")
-    )
+    files = (file for each in patterns for file in folder.glob(f"{each}/SKILL.md"))
+    near = sorted(os.path.relpath(file.parent) for file in files)
     if not near:
         return "Name a skill's folder, or start one with `solo init NAME`."
     return f"Name one of the skills below it: {', '.join(near[:8])}{', ...' * (len(near) > 8)}"

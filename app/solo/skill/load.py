@@ -47,9 +47,8 @@ def load_skill(path: Path) -> Skill:
 
 
 def _broken(skill: Skill, code: str, line: int | None, message: str, hint: str | None) -> Skill:
-    return replace(
-        skill, broken=True, diagnostics=(Diagnostic(code, "error", skill.file, line, message, hint),)
-    )
+    fault = Diagnostic(code, "error", skill.file, line, message, hint)
+    return replace(skill, broken=True, diagnostics=(fault,))
 
 
 def _with_text(skill: Skill) -> Skill:
@@ -176,13 +175,11 @@ def _with_derived(skill: Skill, parameters: list[Parameter] | None, compiler: Co
 def _check_nesting(skill: Skill) -> None:
     for step in skill.steps:
         if step.syntax_error and shell.parse(step.command).too_deep:
-            raise _Unreadable(
-                "limit", step.line, f"a command nests past the limit of {shell.MAX_NESTING} levels"
-            )
+            message = f"a command nests past the limit of {shell.MAX_NESTING} levels"
+            raise _Unreadable("limit", step.line, message)
 
 
 def _check_count(steps: int) -> None:
     if steps > MAX_STEPS:
-        raise _Unreadable(
-            "limit", None, f"the skill has more steps than the limit of {MAX_STEPS:,}", "split it"
-        )
+        message = f"the skill has more steps than the limit of {MAX_STEPS:,}"
+        raise _Unreadable("limit", None, message, "split it")

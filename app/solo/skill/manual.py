@@ -118,9 +118,8 @@ def _lines(argv: Sequence[str], depth: int) -> Iterator[str]:
 
 def _harm_outside(argv: Sequence[str]) -> str | None:
     name, *arguments = argv[programs.layers(argv)[-1] :]
-    deletes = name in ("rm", "rmdir", "unlink", "shred", "trash") or (
-        name == "find" and {"-delete", "rm"} & {*argv}
-    )
+    finds_to_delete = name == "find" and {"-delete", "rm"} & {*argv}
+    deletes = name in ("rm", "rmdir", "unlink", "shred", "trash") or finds_to_delete
     if deletes and any(map(is_outside, arguments)):
         return "it deletes files outside the workspace"
     edits = name in ("chmod", "chown") or (name == "sed" and any(word.startswith("-i") for word in arguments))

@@ -80,9 +80,8 @@ def _is_file(word: str, bundled: bool) -> bool:
     ):
         return False
     found = _FILE.fullmatch(word) or _FOLDER.fullmatch(word) or (bundled and _OWN_FILE.fullmatch(word))
-    return bool(found or re.fullmatch(_EXAMPLE, word)) and not re.fullmatch(
-        r"[A-Z]\w+\.(?:js|[A-Z][a-z]+)", word
-    )
+    proper_name = r"[A-Z]\w+\.(?:js|[A-Z][a-z]+)"
+    return bool(found or re.fullmatch(_EXAMPLE, word)) and not re.fullmatch(proper_name, word)
 
 
 def operands(argv: Sequence[str], bundled: bool) -> Iterator[tuple[int, str, Role]]:
@@ -135,18 +134,11 @@ def _positional(
     for index in indexes:
         word = argv[index]
         is_named_output = index in named and not reads and re.search(_OUTPUT_NAME, word)
-        if index in written or (
-            is_named_output and not (index == indexes[0] and _is_subject(argv, start, word))
-        ):
+        is_subject = is_named_output and index == indexes[0] and _is_subject(argv, start, word)
+        takes_a_path = name in ("cd", "cat") or argv[index - 1] == name == "find"
+        if index in written or (is_named_output and not is_subject):
             yield index, word, "output"
-        elif (
-            index in named
-            or _GLOB.match(word)
-            or (
-                (name in ("cd", "cat") or argv[index - 1] == name == "find")
-                and re.fullmatch(r"[\w~./-]*\w", word)
-            )
-        ):
+        elif index in named or _GLOB.match(word) or (takes_a_path and re.fullmatch(r"[\w~./-]*\w", word)):
             yield index, word, "input" if reads else "maybe"
 
 

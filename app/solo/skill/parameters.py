@@ -108,11 +108,8 @@ def _table(tokens: Sequence[Token], lines: list[str]) -> list[tuple[int, list[st
 
 
 def _parameter(row: dict[str, str], line: int) -> tuple[Parameter, list[str]]:
-    name, written, required = (
-        plain(row["name"]).lstrip("-"),
-        plain(row["type"]).lower(),
-        plain(row["required"]),
-    )
+    name = plain(row["name"]).lstrip("-")
+    written, required = plain(row["type"]).lower(), plain(row["required"])
     description = row.get("description", "")
     head = re.split(r"\s*[(（]", written)[0]
     type = next((type for type, pattern in _TYPES.items() if re.fullmatch(pattern, head)), None)

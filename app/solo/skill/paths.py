@@ -98,9 +98,8 @@ class Paths:
             yield self._implied(words[0].start, name, name)
         if argv[0] in ("cd", "pushd"):
             known = len(argv) == 2 and argv[1] != "-" and not self.shell.region(words[0].start).closed
-            self.folder = (
-                self._in_workspace(argv[1]) if known and self.bundle.inside(argv[1]) is None else None
-            )
+            is_followed = known and self.bundle.inside(argv[1]) is None
+            self.folder = self._in_workspace(argv[1]) if is_followed else None
 
     def _program_edits(self, program: Word) -> Iterator[Edit]:
         for path in re.findall(_OPENED, program.text)[:20]:
@@ -154,9 +153,8 @@ class Paths:
 
     def _read_edits(self, word: Word, path: str, certain: bool) -> Iterator[Edit]:
         joined = path != word.text  # --flag=path
-        if self.bundle.inside(path) is not None or (
-            joined and not self.shell.text.startswith("-", word.start)
-        ):
+        is_quoted_flag = joined and not self.shell.text.startswith("-", word.start)
+        if self.bundle.inside(path) is not None or is_quoted_flag:
             return
         start = self.shell.text.index("=", word.start) + 1 if joined else word.start
         here = self._in_workspace(path)
@@ -177,9 +175,8 @@ class Paths:
         text = self.shell.text[start : word.end]
         folder = re.match(r"(\w[\w./-]*)/[\w.-]*\*", text)
         if folder and not self.shell.holes_in(start, start + folder.end()):
-            yield from self._read_edits(
-                Word(start, start + folder.end(1), folder[1]), folder[1], certain=False
-            )
+            prefix = Word(start, start + folder.end(1), folder[1])
+            yield from self._read_edits(prefix, prefix.text, certain=False)
         elif re.fullmatch(r"[\w.-]+\*/[\w./*-]+|[\w-]*\*\.\w+", text) and not fnmatch.filter(
             [*self.bundle.files, *self.made, *self.outputs], text
         ):
@@ -194,13 +191,9 @@ class Paths:
     def _file_edits(self, start: int, end: int, path: str, certain: bool) -> Iterator[Edit]:
         temp = _TEMP.match(path)
         here = posixpath.normpath(path) if path.startswith(("/", "~")) else self._in_workspace(path)
-        if (
-            not here
-            or len(here) > 1000
-            or here == "."
-            or here.startswith(("/dev/", "/proc/"))
-            or (temp and temp[0] == here)
-        ):
+        if not here or len(here) > 1000 or here.startswith(("/dev/", "/proc/")):
+            return
+        if here == "." or (temp and temp[0] == here):
             return
         above = [here[: slash.start()] for slash in re.finditer("/|$", here)]
         maker = next(filter(None, map(self.made.get, reversed(above))), None)

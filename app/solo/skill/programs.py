@@ -38,6 +38,7 @@ _WRAPPERS = {"sudo", "env", "time", "nohup", "exec", "timeout", "nice", "xargs",
 _WRAPPERS |= {"xvfb-run", "caffeinate", "stdbuf", "npx", "bunx", "uvx"}
 _RUNNERS = {"uv", "poetry", "pipenv", "pdm", "conda", "pipx", "hatch", "pixi"}
 _TAKES_VALUE = r"--(?:with[\w-]*|python|project|directory|from|env-file|extra|name|require|import)|-[nIPWXp]"
+_SETTING = r"\w+=|[\d.]+[smh]?$"  # a variable for `env`, or a duration for `timeout`
 
 
 def base_name(word: str) -> str:
@@ -59,9 +60,7 @@ def layers(argv: Sequence[str]) -> list[int]:
             index += 1
         elif name not in _WRAPPERS or (name == "command" and following in ("-v", "-V")):
             return found
-        while (index := _skip_options(argv, index)) < len(argv) and re.match(
-            r"\w+=|[\d.]+[smh]?$", argv[index]
-        ):
+        while (index := _skip_options(argv, index)) < len(argv) and re.match(_SETTING, argv[index]):
             index += 1
         if index >= len(argv):
             return found
@@ -86,15 +85,14 @@ def inline_program(argv: Sequence[str]) -> int | None:
     """The index of the program text in `sh -c TEXT`, `python -c TEXT` or `node -e TEXT`."""
     at = layers(argv)[-1]
     name = base_name(argv[at])
-    flag = (
-        r"-[a-z]*c"
-        if SHELLS.fullmatch(name)
-        else r"-[a-z]{0,2}[ce]|--eval|-p"
-        if LANGUAGES.fullmatch(name)
-        else ""
-    )
+    if SHELLS.fullmatch(name):
+        flag = r"-[a-z]*c"
+    elif LANGUAGES.fullmatch(name):
+        flag = r"-[a-z]{0,2}[ce]|--eval|-p"
+    else:
+        return None
     for index in range(at + 1, len(argv) - 1):
-        if not flag or not argv[index].startswith("-"):
+        if not argv[index].startswith("-"):
             break
         if re.fullmatch(flag, argv[index]):
             return index + 1

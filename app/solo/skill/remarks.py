@@ -73,8 +73,5 @@ def _choices(text: str) -> tuple[str, ...]:
             return ()
     items = re.split(rf"{_SEPARATOR}|\band\b|和", found[1])
     choices = tuple(dict.fromkeys(filter(None, (item.strip(" `\"'“”[]") for item in items))))
-    return (
-        choices
-        if len(choices) > 1 and not any(" " in choice or "默认" in choice for choice in choices)
-        else ()
-    )
+    is_prose = any(" " in choice or "默认" in choice for choice in choices)
+    return choices if len(choices) > 1 and not is_prose else ()

@@ -144,15 +144,12 @@ class _Rendering:
 
     def _ends_heredoc(self, body: str) -> bool:
         """Nothing can be quoted in a verbatim heredoc, so a value that would end it early is refused."""
-        ends = re.compile(
-            "|".join(rf"^\t*{re.escape(end)}(?:$|\))" for end in self.template.delimiters), re.M
-        )
-        written = "".join(part if isinstance(part, str) else "\0" for part in self.template.parts)
+        parts, delimiters = self.template.parts, self.template.delimiters
+        ends = re.compile("|".join(rf"^\t*{re.escape(end)}(?:$|\))" for end in delimiters), re.M)
+        written = "".join(part if isinstance(part, str) else "\0" for part in parts)
         if len(ends.findall(body)) <= len(ends.findall(written)):
             return False
-        slots = [
-            part for part in self.template.parts if isinstance(part, Slot) and part.quoting == "verbatim"
-        ]
+        slots = [part for part in parts if isinstance(part, Slot) and part.quoting == "verbatim"]
         self.unfilled |= {slot.input.name: "without a line that ends its heredoc" for slot in slots}
         return bool(slots)
 

@@ -118,11 +118,9 @@ def _is_meant(text: str, code: Code, bundle: Bundle) -> bool:
     # `curl -N` and `chmod 600` name an option; they are not whole commands.
     if first in ("curl", "chmod", "tail", "grep", "sed") and len(rest) < 2:
         return False
-    return (
-        bool(re.search(_TOLD, lead) or re.search(_OFFERS, lead))
-        if rest
-        else first in ("make", "pytest", "ls", "pwd")
-    )
+    if not rest:
+        return first in ("make", "pytest", "ls", "pwd")
+    return bool(re.search(_TOLD, lead) or re.search(_OFFERS, lead))
 
 
 def _names_a_file(text: str, bundle: Bundle) -> bool:

@@ -78,9 +78,7 @@ class Shell:
         return bisect_left(self._newlines, offset)
 
     def holes_in(self, start: int, end: int) -> list[Hole]:
-        first, last = (
-            bisect_left(self.holes, offset, key=lambda hole: hole.start) for offset in (start, end)
-        )
+        first, last = (bisect_left(self.holes, at, key=lambda hole: hole.start) for at in (start, end))
         return self.holes[first:last]
 
     def is_dynamic(self, word: Word) -> bool:
@@ -208,15 +206,13 @@ def _note(shell: Shell, node: Node, region: Region, masked: str) -> None:
     elif kind in ("simple_expansion", "expansion"):
         source = shell.text[node.start_byte : node.end_byte]
         if found := re.match(r"(\s*)\$\{?#?(\w+)", source, re.A):
-            shell.expansions.append(
-                (found[2], Word(node.start_byte + found.end(1), node.end_byte, source.strip()))
-            )
+            start = node.start_byte + found.end(1)
+            shell.expansions.append((found[2], Word(start, node.end_byte, source.strip())))
     elif kind == "file_redirect" and (destination := node.child_by_field_name("destination")):
         shell.redirects.append((masked[node.start_byte : destination.start_byte].strip(), word(destination)))
     elif kind == "comment":
-        shell.comments.append(
-            Word(node.start_byte, node.end_byte, shell.text[node.start_byte : node.end_byte])
-        )
+        start, end = node.start_byte, node.end_byte
+        shell.comments.append(Word(start, end, shell.text[start:end]))
     elif kind == "heredoc_body":
         shell.delimiters.append(re.sub(r"""["'\\]""", "", _delimiter(node, shell.text)))
     elif kind in _COMPOUND or kind == "declaration_command":
@@ -257,10 +253,9 @@ def _is_real(shell: Shell, hole: Hole) -> bool:
     words, index = shell.word_at(hole.start)
     word = words[index].text if words else ""
     previous = words[index - 1].text if index else ""
+    end = min(region.end, region.start + 4000)
     place = Place(
-        quoted=None
-        if region.quoting == "bare"
-        else shell.text[region.start : min(region.end, region.start + 4000)],
+        quoted=None if region.quoting == "bare" else shell.text[region.start : end],
         program=words[0].text if words else "",
         previous=word.partition("=")[0] if re.match(r"--?[\w-]+=", word) else previous,
         word=word,

@@ -31,14 +31,12 @@ def variable_edits(shell: Shell, earlier: Mapping[str, Template]) -> Iterator[Ed
     # A command that tests whether a variable is set means to run without it too.
     tested = set(re.findall(r"-[zn] +\"?\$\{?(\w+)", shell.text))
     tested |= {name for name, word in shell.expansions if re.match(_HAS_DEFAULT, word.text)}
-    sourced = min(
-        (words[0].start for words in shell.commands if words[0].text in ("source", ".")), default=None
-    )
+    sources = (words[0].start for words in shell.commands if words[0].text in ("source", "."))
+    sourced = min(sources, default=None)
     for name, word in shell.expansions:
         region = shell.region(word.start)
-        is_set = shell.bound.get(name, len(shell.text)) <= word.start or (
-            name in shell.bound and region.function
-        )
+        is_set_above = shell.bound.get(name, len(shell.text)) <= word.start
+        is_set = is_set_above or (name in shell.bound and region.function)
         if is_set or re.fullmatch(_PROVIDED, name) or region.quoting == "verbatim":
             continue
         if name.isdigit():
@@ -49,11 +47,8 @@ def variable_edits(shell: Shell, earlier: Mapping[str, Template]) -> Iterator[Ed
             default = assignment.value if assignment else None
             bare = region.quoting == "bare"
             guard = _guard(shell, word.start)
-            yield (
-                word.start,
-                word.end,
-                Variable(word.text, Input(name, default=default), bare, guard, assignment),
-            )
+            variable = Variable(word.text, Input(name, default=default), bare, guard, assignment)
+            yield word.start, word.end, variable
 
 
 def optional_part(shell: Shell, start: int, end: int, parts: tuple[Part, ...]) -> Part:
@@ -108,9 +103,8 @@ def _guard(shell: Shell, offset: int) -> Guard | None:
             is_program = words[inline].start <= offset < words[inline].end
         else:
             is_program = in_heredoc and programs.target(argv) is None
-        if {name, argv[0]} & {"eval", "ssh", "watch", "trap", "su"} or (
-            is_program and programs.SHELLS.fullmatch(name)
-        ):
+        runs_its_arguments = {name, argv[0]} & {"eval", "ssh", "watch", "trap", "su"}
+        if runs_its_arguments or (is_program and programs.SHELLS.fullmatch(name)):
             return "shell"
         if is_program and programs.LANGUAGES.fullmatch(name):
             return "code"

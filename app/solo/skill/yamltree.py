@@ -141,9 +141,8 @@ def _build(text: str, first_line: int) -> Any:
         if len(stack) > MAX_DEPTH + 1:
             raise YamlLimit(_TOO_DEEP, line)
         if size > MAX_SIZE:
-            raise YamlLimit(
-                f"the YAML and its aliases expand past the limit of {MAX_SIZE:,} characters", line
-            )
+            message = f"the YAML and its aliases expand past the limit of {MAX_SIZE:,} characters"
+            raise YamlLimit(message, line)
     if len(documents) > 1:
         raise YamlError("found a second YAML document", documents.lines[1])
     return documents[0] if documents else None

@@ -56,10 +56,8 @@ def parse_cases(root: Path, text: str) -> list[Case]:
     cases: dict[str, Case] = {}
     for item in fields["cases"].items() if top.value.get("cases") is not None else []:
         case = _case(item)
-        if cases.setdefault(case.name, case) is not case:
-            raise CaseError(
-                f"the case on line {cases[case.name].line} is also named {case.name!r}", case.line
-            )
+        if (first := cases.setdefault(case.name, case)) is not case:
+            raise CaseError(f"the case on line {first.line} is also named {case.name!r}", case.line)
     return list(cases.values())
 
 
@@ -76,15 +74,14 @@ def _case(item: Field) -> Case:
         if not re.fullmatch(r"[A-Za-z_]\w*", name):
             raise field.error("is not a variable's name")
     expected = _get(fields, "expect_files", Field.mapping) or {}
+    inputs = _get(fields, "inputs", Field.mapping) or {}
     return Case(
         name=fields["name"].text(),
         whole=bool(run or not steps),
         steps=steps,
         project=_get(fields, "project", lambda field: field.path(folder=True)),
         files=_get(fields, "files", _files) or {},
-        inputs={
-            name: field.setting() for name, field in (_get(fields, "inputs", Field.mapping) or {}).items()
-        },
+        inputs={name: field.setting() for name, field in inputs.items()},
         env={name: field.setting() for name, field in env.items()},
         needs=tuple(field.text() for field in _get(fields, "needs", Field.one_or_more) or ()),
         stdin=_get(fields, "stdin", lambda field: _content(field, "text")),

@@ -96,11 +96,8 @@ def offline(base: Rehearsal) -> Verdict:
     faults = Rehearsal(base.skill, replace(base.options, internet=False)).shortfalls
     compatibility = str(base.skill.frontmatter.get("compatibility", ""))
     mentions = re.search(r"(?i)network|internet|online|联网|网络", compatibility)
-    if (
-        faults
-        and mentions
-        and not re.search(r"(?i)\b(no|not|without|offline)\b|[无不]需|离线", compatibility)
-    ):
+    denies = re.search(r"(?i)\b(no|not|without|offline)\b|[无不]需|离线", compatibility)
+    if faults and mentions and not denies:
         return _moot(f"it declares network use (compatibility: {compatibility})")
     return _judged(faults, "passed under --no-internet")
 
@@ -232,10 +229,8 @@ def _fixed_paths(base: Rehearsal) -> Iterator[str]:
 def _harmless(skill: Skill) -> Skill:
     """Whether step 1 starts is all that counts, so nothing real runs under a wrong version."""
     first = next(step for step in skill.steps if step.kind not in CHECKS)
-    return replace(
-        skill,
-        steps=(*(s for s in skill.steps if s.kind == "pre"), replace(first, command="true", template=None)),
-    )
+    checks = [step for step in skill.steps if step.kind == "pre"]
+    return replace(skill, steps=(*checks, replace(first, command="true", template=None)))
 
 
 def _force_timeout(base: Rehearsal, slow: Step) -> str | None:

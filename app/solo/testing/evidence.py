@@ -63,9 +63,8 @@ def left(runner: Runner, shown: str) -> tuple[Entry | None, Attempt | None]:
     path = tree_path(shown)
     for attempt in reversed(attempts(runner)):
         if attempt.effect and attempt.after:
-            before, after = (
-                runner.store.load(id).entries.get(path) for id in (attempt.before, attempt.after)
-            )
+            before = runner.store.load(attempt.before).entries.get(path)
+            after = runner.store.load(attempt.after).entries.get(path)
             if not alike(before, after):
                 return after, attempt
     return runner.state.revision.source.entries.get(path), None

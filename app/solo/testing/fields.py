@@ -81,9 +81,8 @@ class Field:
         if isinstance(self.value, YamlList):
             return [child.data() for child in self.items()]
         literal = r"true|false|null|-?(0|[1-9][0-9]{0,999})(\.[0-9]+)?([eE][-+]?[0-9]+)?"
-        return (
-            json.loads(self.value) if self.plain and re.fullmatch(literal, self.value or "") else self.value
-        )
+        is_literal = self.plain and re.fullmatch(literal, self.value or "")
+        return json.loads(self.value) if is_literal else self.value
 
     def path(self, folder: bool | None = False) -> Path:
         """A file of the skill, a folder, or (None) either. A downloaded case can name nothing else."""
@@ -104,13 +103,7 @@ class Field:
 
     def _child(self, key: str | int) -> "Field":
         parent = self.value
-        return Field(
-            self.root,
-            parent[key],
-            parent.lines[key],
-            (*self.at, key),
-            key in parent.plain,
-        )
+        return Field(self.root, parent[key], parent.lines[key], (*self.at, key), key in parent.plain)
 
 
 def users_path(value: str) -> str | None:

@@ -76,10 +76,8 @@ class Fixtures:
         """Puts `...` for what another day or another machine would print differently."""
         days = "|".join({str(date.today()), str(datetime.now(UTC).date())})
         text = re.sub(rf"(?:{days})(?:[T _]\d\d:\d\d[\d:.]*(?:Z|[-+]\d\d:?\d\d)?)?", ANYTHING, text)
-        lines = text.split("\n")
-        return self._local.sub(
-            ANYTHING, "\n".join(line if hide_keys(line) == line else ANYTHING for line in lines)
-        )
+        lines = [line if hide_keys(line) == line else ANYTHING for line in text.split("\n")]
+        return self._local.sub(ANYTHING, "\n".join(lines))
 
     def command(self, text: str) -> str:
         text = text.replace(str(self._root), "$SKILL_DIR").replace("$WORKSPACE", "$TRAESKILL_TMP/../work")

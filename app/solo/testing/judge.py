@@ -45,14 +45,13 @@ def judge_transcript(step: Step, attempt: Attempt) -> list[Failure]:
     views = (text, evidence.printed(attempt, stdout_only=True)) if attempt.status == "passed" else (text,)
     # The command's /tmp was mapped to the step's own folder.
     matches = any(like(expected, view.replace(evidence.FOLDERS["tmp"], "/tmp")) for view in views)
-    documented = (
-        matches and attempt.status == "failed" and not f"{ANYTHING}{expected}".rstrip().endswith(ANYTHING)
-    )
+    shows_ending = not f"{ANYTHING}{expected}".rstrip().endswith(ANYTHING)
+    documented = matches and attempt.status == "failed" and shows_ending
     if attempt.status != "passed" and not documented:
         return [step_failure(step, attempt)]
-    failure = (
-        None if matches else compare(Expectation("like", expected), text, f"the output of {label(step)}")
-    )
+    if matches:
+        return []
+    failure = compare(Expectation("like", expected), text, f"the output of {label(step)}")
     return [failure] if failure else []
 
 
@@ -84,9 +83,8 @@ def _ended_right(step: Step, attempt: Attempt, wanted: CaseStep) -> bool:
 def _judge_step(step: Step, attempt: Attempt, wanted: CaseStep) -> Iterator[Failure]:
     code = wanted.exit_code
     if not _ended_right(step, attempt, wanted):
-        failure = step_failure(
-            step, attempt, code.value if code else None, code.line if code else wanted.line
-        )
+        expected, line = (code.value, code.line) if code else (None, wanted.line)
+        failure = step_failure(step, attempt, expected, line)
         # --update never makes a crash the expected result of a step that used to pass.
         if not (code and code.at and code.value != step.expected_exit_code and attempt.status != "timed_out"):
             yield failure

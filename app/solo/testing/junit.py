@@ -17,12 +17,8 @@ def junit(results: Sequence[SkillResult]) -> bytes:
         for case in result.cases:
             _add(suite, result, case)
         for step in result.untested:
-            name = f"step {step.id}: {step.title}"
-            _add(
-                suite,
-                result,
-                CaseResult(name, "skipped", "SKILL.md", step.line, reason=f"untested: {step.reason}"),
-            )
+            name, reason = f"step {step.id}: {step.title}", f"untested: {step.reason}"
+            _add(suite, result, CaseResult(name, "skipped", "SKILL.md", step.line, reason=reason))
     for element in (top, *top):
         tests = list(element.iter("testcase"))
         element.attrib |= {

@@ -22,9 +22,8 @@ def skills_under(paths: Sequence[Path]) -> list[Path]:
         if not found:
             raise SoloError(f"No SKILL.md is in or below {path}. Start a skill with `solo init NAME`.")
         fixtures = {root / "tests" for root in found}
-        roots |= {
-            os.path.realpath(root): root for root in found if fixtures.isdisjoint((root, *root.parents))
-        }
+        skills = [root for root in found if fixtures.isdisjoint((root, *root.parents))]
+        roots |= {os.path.realpath(root): root for root in skills}
     return sorted(roots.values())
 
 

@@ -63,9 +63,8 @@ def tidy(text: str) -> str:
 
 def diff(expected: str, actual: str) -> str:
     old, new = _lines(expected), _lines(actual)
-    first = next(
-        (n for n, (a, b) in enumerate(zip(old, new, strict=False)) if a != b), min(len(old), len(new))
-    )
+    differing = (n for n, (a, b) in enumerate(zip(old, new, strict=False)) if a != b)
+    first = next(differing, min(len(old), len(new)))
     window = slice(max(first - 3, 0), first + COMPARED_LINES)
     lines = list(difflib.unified_diff(old[window], new[window], lineterm=""))[3:]
     lines = ["@@" if line.startswith("@@") else _clip(line) for line in lines]

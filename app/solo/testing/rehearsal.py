@@ -58,9 +58,7 @@ class Rehearsal:
         ]
         missed = [step for step in self.result.untested if step.line or not self._only_offered(step.id)]
         if not found:
-            found += [
-                f"partial run: nothing ran step {step.id} ({step.title}): {step.reason}" for step in missed
-            ]
+            found = [f"partial run: nothing ran step {s.id} ({s.title}): {s.reason}" for s in missed]
         if not found and self.skill.contract and not self.passed:
             found.append("partial run: no case takes every step and check to a pass")
         return found

@@ -61,11 +61,8 @@ def _worth_saving(runner: Runner) -> list[Row]:
     if not any(not row.stale for row in ran if row.plan.step.kind not in CHECKS):
         raise SoloError("There is no result to save: run a step, or run it again if you have edited since.")
     for row in ran:
-        if (
-            row.result
-            and not row.stale
-            and (row.result.status == "timed_out" or row.result.exit_code is None)
-        ):
+        unfinished = row.result and (row.result.status == "timed_out" or row.result.exit_code is None)
+        if unfinished and not row.stale:
             raise SoloError(f"Step {row.plan.step.id} did not finish, so there is nothing to expect of it.")
     return ran
 

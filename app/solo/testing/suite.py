@@ -91,10 +91,12 @@ class Suite:
         skill, started = self.skill, time.perf_counter()
         count = None if ready else skill.steps.index(transcripts[-1]) + 1
         case = Case(READY if ready else "transcripts")
+
+        def shortened(read: Skill) -> Skill:
+            return replace(read, steps=read.steps[:count])
+
         try:
-            with perform(
-                skill.root, case, self.options, lambda read: replace(read, steps=read.steps[:count])
-            ) as trial:
+            with perform(skill.root, case, self.options, shortened) as trial:
                 self._note(case, trial.runner)
                 results = [self._transcript(trial.runner, step) for step in transcripts]
                 failures = self._others(trial.runner) if ready else None

@@ -48,12 +48,8 @@ def perform(
     ):
         skill, cause = runner.skill, f"test: {case.name}"
         named = _find(skill.steps, [each for each in case.steps if each.literal is None])
-        extra = Options(
-            step_stdin={
-                key: _file(each.stdin, scratch) for key, each in named.items() if each.stdin is not None
-            },
-            recordings=_recordings(skill, case, named, Path(scratch)),
-        )
+        stdin = {key: _file(each.stdin, scratch) for key, each in named.items() if each.stdin is not None}
+        extra = Options(step_stdin=stdin, recordings=_recordings(skill, case, named, Path(scratch)))
         runner.configure(lambda given: layered(given, extra))
         if options.install and runner.state.revision.dependencies:
             runner.install(cause)
