@@ -19,7 +19,7 @@ def state_folder() -> Path:
 
 
 def skill_folder(skill_root: Path) -> Path:
-    """Holds one skill's checkpoints, workspaces, logs and uploads."""
+    """Holds one skill's checkpoints, workspaces, logs and installed packages."""
     return state_folder() / "skills" / hashlib.sha256(bytes(skill_root)).hexdigest()[:12]
 
 

@@ -52,14 +52,10 @@ def shell_layer() -> Layer:
 def recorded_shell(recorded: Mapping[str, str]) -> Layer:
     """An earlier run's shell, with today's secrets. New PATH folders come last, for a tool it lacked."""
     today = shell_layer()
-    folders = dict.fromkeys(
-        os.pathsep.join([recorded.get("PATH", ""), today["PATH"].value]).split(os.pathsep)
-    )
-    path = (
-        recorded["PATH"]
-        if recorded.get("PATH") == today["PATH"].value
-        else os.pathsep.join(filter(None, folders))
-    )
+    path = today["PATH"].value
+    if recorded.get("PATH") != path:
+        folders = [*recorded.get("PATH", "").split(os.pathsep), *path.split(os.pathsep)]
+        path = os.pathsep.join(dict.fromkeys(filter(None, folders)))
     secrets = {name: variable for name, variable in today.items() if is_secret(name, variable.value)}
     return secrets | layer({**recorded, "PATH": path}, "shell")
 

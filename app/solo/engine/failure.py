@@ -17,6 +17,7 @@ _LINES, _WIDTH = 80, 1000  # how much of the output is searched for a cause
 _WORDS, _SCRIPT_BYTES = 200, 1 << 18  # and how much of the command and its scripts
 
 _EXCEPTION = re.compile(r"(?:Uncaught )?[\w.]*(?:Error|Exception)(?: \[\w+\])?(?::|$)|Exception in thread")
+_VERDICT = re.compile(r"npm (?:error|ERR!) |ERROR: |(?:error|fatal)\S*: ")
 _TELLING = re.compile(
     r"(?i)\b(?:error|fatal|fail(?:ed|ure)?|panic(?:ked)?|cannot|can't|could not|couldn't|unable to|invalid"
     r"|denied|not found|no such|unknown|unrecognized|unexpected|illegal|missing|required|bad)\b"
@@ -124,9 +125,7 @@ def error_line(output: str) -> str | None:
         _after_traceback(lines)
         or [line for line in telling if _EXCEPTION.match(line)][-1:]
         # npm, pip and uv state the cause first, and go on with advice and consequences.
-        or [line for line in telling if re.match(r"npm (?:error|ERR!) |ERROR: |(?:error|fatal)\S*: ", line)][
-            :1
-        ]
+        or [line for line in telling if _VERDICT.match(line)][:1]
         or [line for line in telling if _TELLING.search(line)][-1:]
         or telling[-1:]
         or lines[-1:]

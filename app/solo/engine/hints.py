@@ -28,11 +28,9 @@ def explain(failure: Failure) -> Hint | None:
     if failure.ending == "output_limit":
         text = f"It printed over {OUTPUT_LIMIT >> 30} GiB, the limit for one step. Look for an endless loop."
         return Hint("output-limit", text)
-    return (
-        next(filter(None, (cause(failure) for cause in _CAUSES)), None)
-        if failure.ending == "exited"
-        else None
-    )
+    if failure.ending != "exited":
+        return None
+    return next(filter(None, (cause(failure) for cause in _CAUSES)), None)
 
 
 def _timeout(f: Failure) -> Hint:
@@ -87,9 +85,8 @@ def _absent_file(f: Failure) -> Hint | None:
             text = f"{name} is in the project, but outside the skill's `scope`, so steps cannot see it."
             return Hint("outside-scope", f'{text} Add "{glob}" to `scope`.')
         if name in f.skill.files and not os.path.exists(original):
-            return Hint(
-                "skill-file", f'{name} is in the skill, not in the project. Write "$SKILL_DIR/{name}".'
-            )
+            text = f"{name} is in the skill, not in the project."
+            return Hint("skill-file", f'{text} Write "$SKILL_DIR/{name}".')
         if name in f.words[1:] and name in f.output and os.path.exists(name) and not os.path.exists(original):
             text = f"{name} is in the folder where you started solo, but not in the workspace."
             return Hint("outside-project", f"{text} Add it with --file {name}, or pass --project .")
@@ -98,9 +95,8 @@ def _absent_file(f: Failure) -> Hint | None:
 
 def _prompt(f: Failure) -> Hint | None:
     if f.find(r"/dev/tty.*(No such device|not configured)", r"(?i)\bnot a (tty|terminal)\b"):
-        return Hint(
-            "prompt", "It wants a terminal, and steps have none. Give it the answer by a flag instead."
-        )
+        text = "It wants a terminal, and steps have none. Give it the answer by a flag instead."
+        return Hint("prompt", text)
     shell = "\n".join([f.command, *(text for path, text in f.scripts.items() if path.suffix in (".sh", ""))])
     reads = f.exit_code == 1 and re.search(r"(?m)(?:^|;|&&)[ \t]*read [^<\n]*$", shell)
     waiting = not f.output.endswith("\n")  # a prompt leaves its line open

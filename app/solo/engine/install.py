@@ -8,7 +8,7 @@ import re
 import shlex
 import shutil
 from collections.abc import Callable, Mapping
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 
 from solo.engine.failure import error_line
 from solo.engine.probe import stamp
@@ -114,9 +114,8 @@ def _build(
     if outcome.exit_code != 0:
         endings = {"stopped": "it was stopped", "timed_out": f"it took over {TIMEOUT} s"}
         cause = outcome.error or endings.get(outcome.ending) or error_line(tail(log))
-        raise SoloError(
-            mask(f"Installing {skill.name}'s packages failed: {cause}\nThe output is in {log}", secrets)
-        )
+        message = f"Installing {skill.name}'s packages failed: {cause}\nThe output is in {log}"
+        raise SoloError(mask(message, secrets))
 
 
 def _copy(skill: Skill, copy: Path) -> None:
@@ -161,9 +160,7 @@ def _scripts(skill: Skill) -> list[str]:
 
 
 def _requirement_files(skill: Skill) -> list[str]:
-    return [
-        name for name in _own(skill, "requirements.txt") if PurePosixPath(name).name == "requirements.txt"
-    ]
+    return [name for name in _own(skill, "requirements.txt") if os.path.basename(name) == "requirements.txt"]
 
 
 def _lines(path: Path, seen: set[str]) -> list[str]:

@@ -65,13 +65,8 @@ def _environment(
 
 
 def policy(state: State, workspace: Workspace, step: Step, network: bool, port: int | None = None) -> Policy:
-    writable = (
-        workspace.work,
-        workspace.tmp,
-        workspace.out,
-        cache_folder(),
-        *state.revision.options.allow_write,
-    )
+    allowed = state.revision.options.allow_write
+    writable = (workspace.work, workspace.tmp, workspace.out, cache_folder(), *allowed)
     if step.kind not in CONTRACT:
         writable += (workspace.skill,)
     return Policy(writable, network, port, credential_folders() if step.kind == "agent" else ())
@@ -79,11 +74,9 @@ def policy(state: State, workspace: Workspace, step: Step, network: bool, port: 
 
 def shell(step: Step) -> tuple[str, str]:
     """Its name and its path. Declared steps run under dash where there is one, so a bashism fails now."""
-    return (
-        ("sh", _find("dash") or "/bin/sh")
-        if step.kind in CONTRACT
-        else ("bash", _find("bash") or "/bin/bash")
-    )
+    if step.kind in CONTRACT:
+        return "sh", _find("dash") or "/bin/sh"
+    return "bash", _find("bash") or "/bin/bash"
 
 
 def cache_folder() -> Path:

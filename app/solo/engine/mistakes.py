@@ -7,15 +7,8 @@ from pathlib import Path
 
 from solo.engine import install
 from solo.engine.failure import Failure, Hint
+from solo.lint.packages import PACKAGES
 
-_PACKAGES = {
-    "PIL": "pillow",
-    "bs4": "beautifulsoup4",
-    "cv2": "opencv-python",
-    "fitz": "pymupdf",
-    "sklearn": "scikit-learn",
-    "yaml": "pyyaml",
-} | {module: f"python-{module}" for module in ("dateutil", "docx", "dotenv", "frontmatter", "pptx")}
 _BASH_ONLY = (
     r": \d+: (\[\[|source|function|declare|typeset|pushd|popd|shopt|let|mapfile|readarray): not found",
     r": \d+: (?:\S+: )?(Bad substitution|Illegal option -.*)",
@@ -42,9 +35,8 @@ def unusable_script(f: Failure) -> Hint | None:
         if first.endswith("\r") and (is_shell or refused or f.find(r"env: .*(\\r|No such file)")):
             return Hint("crlf", f"{name} has Windows (CRLF) line ends, which break it here. Save it with LF.")
         if first.startswith("\ufeff#!") and f.find(r"#!.*(not found|No such file)"):
-            return Hint(
-                "bom", f"A byte order mark hides the #! line of {name}. Save it as UTF-8 without BOM."
-            )
+            fix = "Save it as UTF-8 without BOM."
+            return Hint("bom", f"A byte order mark hides the #! line of {name}. {fix}")
         if refused and (shebang := re.match(r"#!\s*(\S+)", first)) and not os.path.exists(shebang[1]):
             fix = f"#!/usr/bin/env {os.path.basename(shebang[1])}"
             return Hint("bad-interpreter", f"{name} asks for {shebang[1]}, which is not here. Write `{fix}`.")
@@ -81,33 +73,28 @@ def command_not_found(f: Failure) -> Hint | None:
 def missing_module(f: Failure) -> Hint | None:
     if match := f.find(r"Cannot find (?:module|package) '((?:@[\w.-]+/)?\w[\w.-]*)"):
         text = f"{f.which('node') or 'node'} cannot find the package {match[1]}."
-        return Hint(
-            "missing-package", f"{text} Add it to package.json, and run `npm install` in your folder."
-        )
+        fix = "Add it to package.json, and run `npm install` in your folder."
+        return Hint("missing-package", f"{text} {fix}")
     # Many scripts catch the ImportError and print the command to run.
-    match = f.find(r"No module named '?(\w[\w.]*)") or f.find(
-        r"pip3? install (?:-\S+ )*['\"]?(\w[\w-]*)(?![\w./])"
-    )
+    advice = r"pip3? install (?:-\S+ )*['\"]?(\w[\w-]*)(?![\w./])"
+    match = f.find(r"No module named '?(\w[\w.]*)") or f.find(advice)
     if not match:
         return None
     module = match[1].partition(".")[0]
     text = f"{_python(f)} has no module {match[1]}."
-    if any(
-        module in (path.stem, *path.parent.parts) for path in map(Path, f.skill.files) if path.suffix == ".py"
-    ):
+    sources = (path for path in map(Path, f.skill.files) if path.suffix == ".py")
+    if any(module in (path.stem, *path.parent.parts) for path in sources):
         return Hint("import-path", f"{text} The skill ships it, but not beside the script: check the import.")
     if install.dependencies(f.skill) and not install.environment(f.skill):
-        return Hint(
-            "missing-module", f"{text} Pass --install to build the skill's declared packages privately."
-        )
-    fix = f"Add its package ({_PACKAGES.get(module, f'likely {module}')}) to the skill's requirements.txt"
+        fix = "Pass --install to build the skill's declared packages privately."
+        return Hint("missing-module", f"{text} {fix}")
+    fix = f"Add its package ({PACKAGES.get(module, f'likely {module}')}) to the skill's requirements.txt"
     return Hint("missing-module", f"{text} {fix}, then pass --install.")
 
 
 def _python(f: Failure) -> str:
-    shebangs = [
-        word for text in f.scripts.values() if text.startswith("#!") for word in text[2:200].split()[:2]
-    ]
+    starts = (text[2:200] for text in f.scripts.values() if text.startswith("#!"))
+    shebangs = [word for start in starts for word in start.split()[:2]]
     name = next((word for word in (*f.words, *shebangs) if re.search(r"(^|/)python[\d.]*$", word)), "python3")
     return f.which(name) or name
 

@@ -71,14 +71,12 @@ def with_hint(
             writable=request.policy.writable,
         )
     )
-    attempt = attempt.but(
-        error_line=attempt.error_line or hints.error_line(output.as_authored(text, attempt.places))
-    )
+    line = attempt.error_line or hints.error_line(output.as_authored(text, attempt.places))
+    attempt = attempt.but(error_line=line)
     if hint is None:
         return attempt
-    return attempt.but(
-        hint=mask(hint.text, revision.secrets), hint_code=hint.code, hint_variable=hint.variable
-    )
+    masked = mask(hint.text, revision.secrets)
+    return attempt.but(hint=masked, hint_code=hint.code, hint_variable=hint.variable)
 
 
 def with_changes(

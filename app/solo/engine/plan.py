@@ -7,12 +7,12 @@ from pathlib import Path
 from typing import NamedTuple
 
 from solo.history.records import Attempt
-from solo.skill.model import Step
+from solo.skill.model import Step, StepKind
 from solo.skill.resolve import Resolved
 
 CHECKS = ("pre", "post")
 CONTRACT = ("declared", *CHECKS)
-ADDED = ("agent", "mcp")
+ADDED: tuple[StepKind, ...] = ("agent", "mcp")
 
 
 @dataclass(frozen=True)

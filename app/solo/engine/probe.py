@@ -70,20 +70,15 @@ class Probe:
         env = {name: value for name, value in env.items() if not is_secret(name, value)}
         pins = _pins(project)
         home = Path(env.get("HOME", "/"))
-        deciders = [
-            program,
-            program.parent,
-            program.parent.parent / "version",
-            *(home / n for n in _DEFAULTS),
-        ]
+        defaults = [home / name for name in _DEFAULTS]
+        deciders = [program, program.parent, program.parent.parent / "version", *defaults]
         key = ([stamp(path) for path in deciders], pins, env)
         known = self._answers.get(program)
         code, text = known[1] if known and known[0] == key else self._ask(program, env, pins)
         if code is not None or not needed:  # a busy machine must not fail the skill for good
             self._answers[program] = key, (code, text)
-        found = re.search(r"(?<![\d.])\d+(?:\.\d+)+", text) or re.search(
-            r'(?i)(?:(?<=version )|(?<=version ")|(?<=\bv))\d+', text
-        )
+        major_only = r'(?i)(?:(?<=version )|(?<=version ")|(?<=\bv))\d+'
+        found = re.search(r"(?<![\d.])\d+(?:\.\d+)+", text) or re.search(major_only, text)
         if found and code == 0:
             return found[0], None
         said = text.strip().partition("\n")[0][:200] if code is not None else f"no answer in {TIMEOUT} s"
@@ -100,9 +95,8 @@ class Probe:
                 (scratch / pin).write_bytes(content)
             env = env | tool_environment(scratch, scratch, network=False)
             policy = Policy((scratch,), network=False)
-            outcome = self._run(
-                Request(_command(program), scratch, env, TIMEOUT, log, policy, output_limit=1 << 20)
-            )
+            request = Request(_command(program), scratch, env, TIMEOUT, log, policy, output_limit=1 << 20)
+            outcome = self._run(request)
             # A notice printed before the answer may hold numbers of its own.
             text = re.sub(r"(?im)^(?:picked up |.{0,20}\bwarn(?:ing)?\b).*\n", "", head(log))
             return outcome.exit_code, outcome.error or text
@@ -115,9 +109,8 @@ def _command(program: Path) -> list[str]:
 def _pins(project: Path | None) -> dict[str, bytes]:
     """A pin that holds a path is left out: it could point a shim at the skill's own code."""
     paths = [project / name for name in _PINS] if project else []
-    pins = {
-        path.name: path.read_bytes() for path in paths if os.path.isfile(path) and os.access(path, os.R_OK)
-    }
+    readable = [path for path in paths if os.path.isfile(path) and os.access(path, os.R_OK)]
+    pins = {path.name: path.read_bytes() for path in readable}
     return {name: content for name, content in pins.items() if b"/" not in content}
 
 

@@ -17,12 +17,8 @@ def made(session: Session) -> dict[str, Entry]:
             after = session.store.load(attempt.after)
             for path, _ in diff(session.store.load(attempt.before), after):
                 entry = after.entries.get(path)
-                if (
-                    entry
-                    and S_ISREG(entry.mode)
-                    and path.startswith(("work/", "out/"))
-                    and "/.git/" not in path
-                ):
+                wanted = path.startswith(("work/", "out/")) and "/.git/" not in path
+                if wanted and entry and S_ISREG(entry.mode):
                     files[path] = entry
                 else:
                     files.pop(path, None)

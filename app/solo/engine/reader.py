@@ -61,18 +61,17 @@ class Reader:
             ):
                 # A tool may have been installed since, which no watched file shows.
                 waiting = fresh and any(plan.resolved.readiness == "needs_tool" for plan in previous.plans)
-                return (
-                    replace(previous, source=source) if waiting or source is not previous.source else previous
-                )
+                if waiting or source is not previous.source:
+                    return replace(previous, source=source)
+                return previous
             return self._read(options, previous, fresh, scanned=(source, watched))
         except SoloError as error:
             if options != previous.options:
                 raise
             if previous.problem == str(error):
                 return previous
-            return replace(
-                previous, number=previous.number + 1, at=time.time(), problem=str(error), changed=()
-            )
+            number = previous.number + 1
+            return replace(previous, number=number, at=time.time(), problem=str(error), changed=())
 
     def _read(
         self,
@@ -129,18 +128,13 @@ class Reader:
         if skill.broken:
             return skill
         known = self._history.known_steps(self._root)
-        steps = carry_keys(
-            skill.steps, previous.skill.steps if previous and not previous.skill.broken else known
-        )
-        unchanged = [(step.key, step.command) for step in steps] == [
-            (step.key, step.command) for step in known
-        ]
-        if not unchanged and not options.isolated:
+        earlier = previous.skill.steps if previous and not previous.skill.broken else known
+        steps = carry_keys(skill.steps, earlier)
+        now, before = ([(step.key, step.command) for step in each] for each in (steps, known))
+        if now != before and not options.isolated:
             self._history.save_known_steps(self._root, steps)
-        if options.timeout:
-            steps = tuple(
-                replace(step, timeout=options.timeout) if not skill.contract else step for step in steps
-            )
+        if options.timeout and not skill.contract:
+            steps = tuple(replace(step, timeout=options.timeout) for step in steps)
         return replace(skill, steps=steps)
 
     def _scan(self, skill: Skill, options: Options, fresh: bool) -> tuple[Checkpoint, tuple[Checkpoint, ...]]:

@@ -9,6 +9,7 @@ from typing import Any
 
 from solo.engine.environment import passed_layer, values_of
 from solo.engine.options import Options
+from solo.engine.plan import ADDED
 from solo.skill.model import Skill, Step
 
 
@@ -22,7 +23,7 @@ class Recording:
 
 
 def calls_model(skill: Skill, step: Step) -> bool:
-    return skill.model is not None and step.kind not in ("agent", "mcp")
+    return skill.model is not None and step.kind not in ADDED
 
 
 def provider_variables(options: Options) -> dict[str, str]:

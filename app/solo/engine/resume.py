@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterable, Sequence
 from pathlib import Path, PurePosixPath
 
-from solo.engine.plan import Plan, lineage
+from solo.engine.plan import ADDED, Plan, lineage
 from solo.engine.state import State
 from solo.engine.verdict import Row, rows, standing
 from solo.history.database import History
@@ -67,7 +67,7 @@ def last_run(root: Path, step_id: str | None = None) -> Run | None:
     history = History()
     try:
         if step_id is None:
-            return history.last_run(root, "main", (*OWN, "agent", "mcp"))
+            return history.last_run(root, "main", (*OWN, *ADDED))
         if step_id.startswith(("ask-", "mcp-")):
             return history.last_run(root, "main", ("agent",) if step_id.startswith("ask-") else ("mcp",))
         main, named = (history.last_run(root, purpose, OWN) for purpose in ("main", "steps"))
@@ -81,9 +81,8 @@ def last_run(root: Path, step_id: str | None = None) -> Run | None:
 
 
 def _ran(history: History, root: Path, run: Run, step_id: str) -> StepKind | None:
-    return next(
-        (each.kind for each in history.latest(root, run.id).values() if each.step_id == step_id), None
-    )
+    attempts = history.latest(root, run.id).values()
+    return next((each.kind for each in attempts if each.step_id == step_id), None)
 
 
 def _named(plan: Plan) -> Sequence[str]:

@@ -96,9 +96,8 @@ class Runner(Session):
             raise SoloError(f"{self.skill.name} has no requirements.txt and no inline script metadata.")
         with self.job(cause, "installing"):
             env = values_of(revision.shell | revision.passed)
-            python = install.install(
-                self.skill, self.lane.sandbox, env, self.folder / "install.log", self.lane.adopt
-            )
+            log = self.folder / "install.log"
+            python = install.install(self.skill, self.lane.sandbox, env, log, self.lane.adopt)
             self.emit(Reloaded(replace(self.state.revision, python=python)))
 
     def check(self, cause: str) -> None:
@@ -164,9 +163,8 @@ class Runner(Session):
         plan = self.plan(id)
         if plan.resolved.unfilled:
             flags = " ".join(f"--set {shlex.quote(f'{name}=VALUE')}" for name in plan.resolved.unfilled)
-            raise SoloError(
-                mask(f"Step {id} cannot run yet: {plan.resolved.reason}. Pass {flags}", self.secrets)
-            )
+            message = f"Step {id} cannot run yet: {plan.resolved.reason}. Pass {flags}"
+            raise SoloError(mask(message, self.secrets))
         return plan
 
     def _new_run(self, purpose: Purpose) -> None:

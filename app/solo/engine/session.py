@@ -69,10 +69,8 @@ class Session:
             earlier = recall(run.options) if run else Options()
             # An upload stood in for a missing file: once the project has that file, the real one is meant.
             project = options.project or earlier.project or root
-            saved = replace(
-                saved,
-                files={name: file for name, file in saved.files.items() if not (project / name).exists()},
-            )
+            files = {name: file for name, file in saved.files.items() if not (project / name).exists()}
+            saved = replace(saved, files=files)
             # A new run keeps the earlier one's inputs, which the user sees, but not its environment.
             self.given = layered(saved, Options(values=earlier.values, files=earlier.files), options)
             options = layered(saved, earlier, options)
@@ -122,9 +120,8 @@ class Session:
         if id not in self.state.plans:
             ids = list(self.state.plans)
             known = ", ".join(ids if len(ids) < 12 else [*ids[:5], "…", *ids[-2:]])
-            raise UnknownStep(
-                f"{self.skill.name} has no step {id}. " + (f"Its steps: {known}." if ids else "")
-            )
+            hint = f"Its steps: {known}." if ids else ""
+            raise UnknownStep(f"{self.skill.name} has no step {id}. {hint}")
         return self.state.plans[id]
 
     def refuse_unknown(self, values: Iterable[str]) -> None:
@@ -169,18 +166,16 @@ class Session:
         if options != self.options:
             if options.project not in (None, self.options.project):
                 raise SoloError("The project cannot change while the skill is open.")
-            self.adopt(
-                self._reader.again(self.state.revision, replace(options, project=self.options.project))
-            )
+            options = replace(options, project=self.options.project)
+            self.adopt(self._reader.again(self.state.revision, options))
 
     def record_run(self, new: Purpose | None = None) -> int:
         """Saves the run in hand, or begins a new one. Returns its id."""
         with self._lock:
             run = self._run
             if new or not run:
-                run = Run(
-                    0, "test" if self.options.isolated else new or "main", self.lane.workspace.slot, {}, ()
-                )
+                purpose: Purpose = "test" if self.options.isolated else new or "main"
+                run = Run(0, purpose, self.lane.workspace.slot, {}, ())
             added = tuple(
                 replace(step, command=mask(step.command, self.secrets)) for step in self.state.revision.added
             )

@@ -88,9 +88,8 @@ class History:
         return {attempt.step_key: attempt for attempt in self._attempts(f"id IN ({ids})", str(skill), run)}
 
     def _attempts(self, where: str, *values: object) -> Iterator[Attempt]:
-        return (
-            read_attempt(*row) for row in self.query(f"SELECT id, data FROM attempts WHERE {where}", *values)
-        )
+        rows = self.query(f"SELECT id, data FROM attempts WHERE {where}", *values)
+        return (read_attempt(*row) for row in rows)
 
     def save_run(self, run: Run) -> Run:
         """Returns the run with its id; a new one has id 0."""
@@ -105,9 +104,8 @@ class History:
                   WHERE skill = ? AND purpose = ? AND kind IN ({", ".join("?" * len(kinds))})
                   ORDER BY attempts.id DESC LIMIT 1"""
         for id, _, slot, options, added in self.query(sql, str(skill), purpose, *kinds):
-            return Run(
-                id, purpose, slot, json.loads(options), tuple(Step(**row) for row in json.loads(added))
-            )
+            steps = tuple(Step(**row) for row in json.loads(added))
+            return Run(id, purpose, slot, json.loads(options), steps)
         return None
 
     def known_steps(self, skill: Path) -> list[Step]:
@@ -128,9 +126,8 @@ class History:
         return json.loads(rows[0][0]) if rows else None
 
     def _store(self, skill: Path, column: str, value: object) -> None:
-        sql = (
-            f"INSERT INTO skills (path, {column}) VALUES (?, ?) ON CONFLICT (path) DO UPDATE SET {column} = ?"
-        )
+        sql = f"""INSERT INTO skills (path, {column}) VALUES (?, ?)
+                  ON CONFLICT (path) DO UPDATE SET {column} = ?"""
         text = json.dumps(value)
         self.query(sql, str(skill), text, text)
 

@@ -14,9 +14,7 @@ from solo.lint.script import Script
 from solo.skill.model import Diagnostic, Severity
 from solo.skill.programs import INTERPRETERS, extension
 
-LANGUAGES = {".py": "python", ".sh": "shell", ".bash": "shell"} | dict.fromkeys(
-    (".js", ".mjs", ".cjs"), "node"
-)
+LANGUAGES = {".py": "python", ".sh": "shell", ".bash": "shell", ".js": "node", ".mjs": "node", ".cjs": "node"}
 SHEBANG = re.compile(rb"#!.*?\b(?:(?P<python>python|uv)|(?P<node>node)|(?P<shell>(?:ba|da)?sh))[\d.]*\b")
 # Bulk that nobody types: `solo pack` still searches it for keys.
 UNREAD = re.compile(
@@ -79,9 +77,8 @@ def _first_line(data: bytes, file: str, language: str | None) -> Iterator[Diagno
         harm = "a shell cannot read it" if language == "shell" else "its shebang names no program"
         severity: Severity = "error" if language == "shell" and not SPECIMEN.search(file) else "warning"
         message = f"{file} has CRLF line ends, so {harm}"
-        yield Diagnostic(
-            "crlf-script", severity, file, 1, message, "`solo validate --fix` converts them to LF"
-        )
+        hint = "`solo validate --fix` converts them to LF"
+        yield Diagnostic("crlf-script", severity, file, 1, message, hint)
 
 
 def _syntax(script: Script, file: str) -> Iterator[Diagnostic]:

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping
 
 from solo.lint.bundled import SPECIMEN, Facts
 from solo.lint.files import read_text
+from solo.lint.packages import PACKAGES
 from solo.skill.model import Diagnostic, Skill
 
 MANIFEST = (
@@ -18,22 +19,6 @@ DECLARES = (
     r"|(?:install|\b(?:uv|poetry|yarn|pnpm) add|npm i\b|--with|\brequire[sdm]|\bdependenc|依赖|安装)"
     r"(?:\\\n|\n\s*- |.)*"
 )
-# Import names that are not part of the name to install.
-DISTRIBUTIONS = {
-    "PIL": "pillow",
-    "cv2": "opencv",
-    "bs4": "beautifulsoup",
-    "sklearn": "scikit-learn",
-    "skimage": "scikit-image",
-    "skbio": "scikit-bio",
-    "fitz": "pymupdf",
-    "Bio": "biopython",
-    "Crypto": "pycryptodome",
-    "git": "gitpython",
-    "googleapiclient": "google-api-python-client",
-    "mpl_toolkits": "matplotlib",
-    "pkg_resources": "setuptools",
-}
 
 
 def undeclared_imports(skill: Skill, scripts: Mapping[str, Facts]) -> Iterator[Diagnostic]:
@@ -47,7 +32,8 @@ def undeclared_imports(skill: Skill, scripts: Mapping[str, Facts]) -> Iterator[D
         return
     declared = _declarations(skill, {file for file, _ in wanted.values()})
     for module, (file, line) in wanted.items():
-        package = DISTRIBUTIONS.get(module, module)
+        # Only the stem, since opencv-contrib-python declares cv2 too.
+        package = re.sub(r"(?:-python|4)$", "", PACKAGES[module]) if module in PACKAGES else module
         if not any(_normal(name) in declared for name in (module, package)):
             where = "requirements.txt" if file.endswith(".py") else "package.json"
             message = f"{file} imports {module}, which nothing in the skill declares"
@@ -59,13 +45,10 @@ def _declarations(skill: Skill, scripts: set[str]) -> str:
     manifests = [read_text(skill.root / file) for file in skill.files if re.search(MANIFEST, file)]
     guides = [file for file in skill.files if re.search(r"(?:readme|install|setup)[^/]*$", file, re.I)]
     prose = [skill.body, *(read_text(skill.root / file) for file in [*guides, *scripts])]
-    fields = [
-        str(skill.frontmatter.get(key, ""))
-        for key in ("compatibility", "metadata", "requires", "dependencies")
-    ]
-    return _normal(
-        "\n".join([*manifests, *fields, *(line for text in prose for line in re.findall(DECLARES, text))])
-    )
+    keys = ("compatibility", "metadata", "requires", "dependencies")
+    fields = [str(skill.frontmatter.get(key, "")) for key in keys]
+    passages = [passage for text in prose for passage in re.findall(DECLARES, text)]
+    return _normal("\n".join([*manifests, *fields, *passages]))
 
 
 def _normal(text: str) -> str:

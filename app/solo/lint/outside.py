@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from solo.lint.files import line_at
 from solo.skill.bundle import Bundle
-from solo.skill.model import Diagnostic
+from solo.skill.model import Diagnostic, Severity
 
 HOME = r"(?:/mnt/\w)?/(?:Users|home)/([A-Za-z][\w.-]*)/[^\s\"'`)]*|:\\+Users\\+([A-Za-z][\w.-]*)\\[^\s\"'`)]*"
 ANYONE = (
@@ -25,9 +25,8 @@ def home_paths(text: str, file: str) -> Iterator[Diagnostic]:
     hint = "use a path relative to the skill, or take it as an argument"
     if checkout := re.search(CHECKOUT, text):
         message = f"{checkout[0]} exists only on the author's machine"
-        yield Diagnostic(
-            "home-path", "warning", file, line_at(text, checkout.start()), message, hint, checkout[0]
-        )
+        line = line_at(text, checkout.start())
+        yield Diagnostic("home-path", "warning", file, line, message, hint, checkout[0])
     if "/Users/" not in text and "/home/" not in text and "\\Users\\" not in text:
         return
     seen: set[str] = set()
@@ -37,9 +36,8 @@ def home_paths(text: str, file: str) -> Iterator[Diagnostic]:
         if user not in seen and not in_url and not re.fullmatch(ANYONE, user) and len(seen) < 20:
             seen.add(user)
             message = f"{match[0].lstrip(':')} exists only on {user}'s machine"
-            yield Diagnostic(
-                "home-path", "warning", file, line_at(text, match.start()), message, hint, match[0]
-            )
+            line = line_at(text, match.start())
+            yield Diagnostic("home-path", "warning", file, line, message, hint, match[0])
 
 
 def other_skills(text: str, file: str, bundle: Bundle) -> Iterator[Diagnostic]:
@@ -57,19 +55,11 @@ def other_skills(text: str, file: str, bundle: Bundle) -> Iterator[Diagnostic]:
         is_installed = re.search(r"/\.\w+/$", text[max(match.start() - 20, 0) : match.start()])
         if is_loose and not is_installed and not os.path.isfile(bundle.root.parent / name / "SKILL.md"):
             continue
-        if (
-            not (is_own or in_url or (name, is_pointer) in seen or re.search("name|my-|your-", name))
-            and len(seen) < 50
-        ):
+        is_example = re.search("name|my-|your-", name)
+        if not (is_own or in_url or is_example or (name, is_pointer) in seen) and len(seen) < 50:
             seen.add((name, is_pointer))
             message = f"{match[0]} is part of another skill, {name}"
             hint = "it is missing where this skill is installed alone; copy the file, or ask for both"
-            yield Diagnostic(
-                "other-skill",
-                "note" if is_pointer else "warning",
-                file,
-                line_at(text, match.start()),
-                message,
-                hint,
-                match[0],
-            )
+            severity: Severity = "note" if is_pointer else "warning"
+            line = line_at(text, match.start())
+            yield Diagnostic("other-skill", severity, file, line, message, hint, match[0])

@@ -26,9 +26,8 @@ def check_parameters(skill: Skill) -> Iterator[Diagnostic]:
     def mismatch(severity: Severity, name: str, problem: str) -> Diagnostic:
         rows = enumerate(lines[first - 1 :], first)
         line = next((n for n, row in rows if name in row.strip("| ").partition("|")[0]), first)
-        return Diagnostic(
-            "parameter-mismatch", severity, skill.file, line, f"{skill.entry} {problem}", HINT, name
-        )
+        message = f"{skill.entry} {problem}"
+        return Diagnostic("parameter-mismatch", severity, skill.file, line, message, HINT, name)
 
     for flag in (part for part in template.parts if isinstance(part, Flag)):
         name, found = flag.input.name, lookup(parser, flag.flag)
@@ -38,18 +37,15 @@ def check_parameters(skill: Skill) -> Iterator[Diagnostic]:
                 yield mismatch(severity, name, problem)
         elif same := [each for each in parser.positionals if each.names[0].replace("-", "_") == name]:
             covered |= set(same)
-            yield mismatch(
-                "warning", name, f"takes {name} by position, but the table passes it as {flag.flag}"
-            )
+            problem = f"takes {name} by position, but the table passes it as {flag.flag}"
+            yield mismatch("warning", name, problem)
         else:
             yield mismatch("error", name, f"has no {flag.flag}, which the parameter table lists")
     for argument in parser.arguments:
         name = max(argument.names, key=len)
         if argument not in covered and name != "--help":
-            verb = "requires" if argument.required else "accepts"
-            yield mismatch(
-                "error" if argument.required else "note", name, f"{verb} {name}, which the table lacks"
-            )
+            problem = f"{'requires' if argument.required else 'accepts'} {name}, which the table lacks"
+            yield mismatch("error" if argument.required else "note", name, problem)
 
 
 def _differences(input: Input, flag: str, argument: Argument) -> Iterator[tuple[Severity, str]]:

@@ -11,6 +11,8 @@ from solo.lint.script import Fault, Script
 
 # Syntax that a later Python may accept: nested f-strings, type parameters, t-strings, `except A, B`.
 NEWER = r"""\b(?:r?[ft]|[ft]r)["']|^\s*(?:type \w+|(?:async )?(?:def|class) \w+\[|except .*,)"""
+# A script that edits or inspects sys.argv may take words that its parser never sees.
+TOUCHES_ARGV = rb"in sys\.argv|sys\.argv(\.|\[\d\] *[=!i]| *=)"
 BLOCKS = ("body", "handlers", "cases", "orelse", "finalbody")
 
 
@@ -30,10 +32,7 @@ def read_python(source: bytes) -> Script:
             if module not in sys.stdlib_module_names:
                 imports.setdefault(module, statement.lineno)
     interface = None
-    # A script that edits or inspects sys.argv may take words that its parser never sees.
-    if b"ArgumentParser" in source and not re.search(
-        rb"in sys\.argv|sys\.argv(\.|\[\d\] *[=!i]| *=)", source
-    ):
+    if b"ArgumentParser" in source and not re.search(TOUCHES_ARGV, source):
         interface = read_interface((statement for statement, _ in statements), source)
     return Script(imports=imports, interface=interface)
 

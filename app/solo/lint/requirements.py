@@ -31,6 +31,5 @@ def _field(mapping: object, key: str) -> object:
 
 def _names(mapping: object, key: str) -> tuple[str, ...]:
     value = _field(mapping, key)
-    return tuple(
-        name for name in (value if isinstance(value, list) else [value]) if isinstance(name, str) and name
-    )
+    items = value if isinstance(value, list) else [value]
+    return tuple(name for name in items if isinstance(name, str) and name)

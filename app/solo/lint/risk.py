@@ -44,23 +44,18 @@ def hidden_text(text: str, file: str) -> Iterator[Diagnostic]:
     if runs:
         first = runs[0][0][0]
         count = sum(len(run[0]) for run in runs)
-        message = (
-            f"invisible character U+{ord(first):04X} ({unicodedata.name(first, 'tag')}); {count} in the file"
-        )
+        name, line = unicodedata.name(first, "tag"), line_at(text, runs[0].start())
+        message = f"invisible character U+{ord(first):04X} ({name}); {count} in the file"
         hint = "a model reads what a person cannot see here; remove it"
-        yield Diagnostic(
-            "hidden-unicode", "warning", file, line_at(text, runs[0].start()), message, hint, first
-        )
+        yield Diagnostic("hidden-unicode", "warning", file, line, message, hint, first)
 
 
 def risky_code(text: str, file: str) -> Iterator[Diagnostic]:
     def found(code: str, matches: Iterable[re.Match[str]], message: str, hint: str) -> Iterator[Diagnostic]:
         meant = (m for m in matches if not re.search(WARNS, text[max(m.start() - 80, 0) : m.start()]))
         for match in islice(meant, MOST_PER_FILE):
-            line = line_at(text, match.start())
-            yield Diagnostic(
-                code, "warning", file, line, message.format(match[0]), hint, match[0].split("\n")[0]
-            )
+            line, mark = line_at(text, match.start()), match[0].split("\n")[0]
+            yield Diagnostic(code, "warning", file, line, message.format(match[0]), hint, mark)
 
     if any(word in text for word in ("curl", "wget", "iex", "exec(")):
         hint = "whoever controls that address controls the machine; pin a version and check its hash"

@@ -55,18 +55,14 @@ def _placement(skill: Skill) -> Iterator[Diagnostic]:
 def _name(skill: Skill) -> Iterator[Diagnostic]:
     value, folder = skill.frontmatter.get("name"), unicodedata.normalize("NFKC", skill.root.name)
     if not isinstance(value, str) or not value.strip():
-        code, problem = (
-            ("name-not-text", "is not text")
-            if isinstance(value, list | dict)
-            else ("missing-name", "is missing")
-        )
+        is_nested = isinstance(value, list | dict)
+        code, problem = ("name-not-text", "is not text") if is_nested else ("missing-name", "is missing")
         yield _at(skill, "name", code, "error", f"`name` {problem}", f"write `name: {folder}`")
         return
     name = unicodedata.normalize("NFKC", value.strip())
     if len(name) > 64:
-        yield _at(
-            skill, "name", "name-too-long", "error", f"`name` has {len(name)} characters; the limit is 64"
-        )
+        message = f"`name` has {len(name)} characters; the limit is 64"
+        yield _at(skill, "name", "name-too-long", "error", message)
     proper = re.sub(r"[\W_]+", "-", name.lower()).strip("-")
     if name != proper:
         message = f"`name: {name}` may hold only lower-case letters, digits and single inner hyphens"
@@ -81,9 +77,8 @@ def _description(skill: Skill) -> Iterator[Diagnostic]:
     key = "description"
     text = skill.frontmatter.get(key)
     if not isinstance(text, str | None):
-        yield _at(
-            skill, key, "description-not-text", "error", "`description` is not text", "put it in quotes"
-        )
+        hint = "put it in quotes"
+        yield _at(skill, key, "description-not-text", "error", "`description` is not text", hint)
         return
     if not text or not text.strip():
         code, problem = (
@@ -130,22 +125,17 @@ def _is_garbled_block(skill: Skill) -> bool:
 
 
 def _unknown_fields(skill: Skill) -> Iterator[Diagnostic]:
-    extra = [
-        key for key in skill.frontmatter if key not in SPECIFIED and not (skill.contract and key in CONTRACT)
-    ]
+    allowed = {*SPECIFIED, *CONTRACT} if skill.contract else set(SPECIFIED)
+    extra = [key for key in skill.frontmatter if key not in allowed]
     if keys := [key for key in extra if key in CLAUDE_CODE]:
         message = f"outside the specification, and read by Claude Code: {', '.join(keys)}"
         yield _at(skill, keys[0], "host-key", "warning", message, "an upload to claude.ai fails with these")
     if keys := [key for key in extra if key not in CLAUDE_CODE]:
-        close = [
-            near
-            for key in keys
-            for near in difflib.get_close_matches(key, [*SPECIFIED, *CLAUDE_CODE], 1, 0.85)
-        ]
+        known = [*SPECIFIED, *CLAUDE_CODE]
+        close = [near for key in keys for near in difflib.get_close_matches(key, known, 1, 0.85)]
         hint = f"did you mean `{close[0]}`?" if close else "hosts ignore these; move them under `metadata`"
-        yield _at(
-            skill, keys[0], "unknown-key", "warning", f"outside the specification: {', '.join(keys)}", hint
-        )
+        message = f"outside the specification: {', '.join(keys)}"
+        yield _at(skill, keys[0], "unknown-key", "warning", message, hint)
 
 
 def _dashes(skill: Skill) -> Iterator[Diagnostic]:

@@ -54,23 +54,10 @@ def shown_path(path: Path) -> str:
 
 def _examine(root: Path, probe: Callable[[Skill], list[Diagnostic]] | None = None) -> Result:
     skill = load_skill(root)
-    lines = skill.key_lines
-    member = Member(
-        shown_path(root),
-        skill.file,
-        skill.name,
-        skill.description,
-        lines.get("name"),
-        lines.get("description"),
-    )
+    lines = skill.key_lines.get("name"), skill.key_lines.get("description")
+    member = Member(shown_path(root), skill.file, skill.name, skill.description, *lines)
     metadata = skill.frontmatter.get("metadata")
-    author = skill.frontmatter.get("author") or (isinstance(metadata, dict) and metadata.get("author"))
+    given = skill.frontmatter.get("author") or (isinstance(metadata, dict) and metadata.get("author"))
+    author = given if isinstance(given, str) else None
     report = check(skill, probe(skill) if probe else None)
-    return Result(
-        root,
-        member,
-        skill.version,
-        author if isinstance(author, str) else None,
-        estimate_tokens(skill.body),
-        report,
-    )
+    return Result(root, member, skill.version, author, estimate_tokens(skill.body), report)

@@ -100,10 +100,7 @@ def _choice(argument: Argument, value: str) -> Iterator[Misuse]:
 
 
 def _counts(parser: Parser, seen: set[Argument], values: int) -> Iterator[Misuse]:
-    if any(
-        argument.least == argument.most == 0 and argument.names[-1] in ("--help", "--version")
-        for argument in seen
-    ):
+    if any(a.least == a.most == 0 and a.names[-1] in ("--help", "--version") for a in seen):
         return
     missing = [max(a.names, key=len) for a in parser.arguments if a.is_flag and a.required and a not in seen]
     left = values
@@ -115,8 +112,5 @@ def _counts(parser: Parser, seen: set[Argument], values: int) -> Iterator[Misuse
         yield Misuse("missing-argument", "", f"requires {', '.join(missing)}")
     room = [argument.most for argument in parser.positionals]
     if None not in room and values > (most := sum(filter(None, room))):
-        yield Misuse(
-            "extra-argument",
-            "",
-            f"takes {most} positional argument{'s' * (most != 1)}, and is given {values}",
-        )
+        problem = f"takes {most} positional argument{'s' * (most != 1)}, and is given {values}"
+        yield Misuse("extra-argument", "", problem)

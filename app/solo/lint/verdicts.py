@@ -32,9 +32,8 @@ def effect(skill: Skill, host: Host, d: Diagnostic) -> Verdict | None:
         return None
     if d.code not in host.rules:
         return None if host.version else Verdict("unknown", f"its docs do not cover {d.code}")
-    key = max(
-        skill.key_lines, key=lambda k: (skill.key_lines[k] <= (d.line or 0)) * skill.key_lines[k], default=""
-    )
+    lines = skill.key_lines
+    key = max(lines, key=lambda name: lines[name] if lines[name] <= (d.line or 0) else 0, default="")
     if d.code in host.only_in and key not in host.only_in[d.code]:
         return None
     if d.code in BAD_YAML and _can_repair(skill, host):

@@ -20,18 +20,16 @@ def apply(runner: Runner, change: Change) -> None:
     runner.configure(change)
     saved = change(recall(runner.history.inputs(runner.root)))
     # A variable is passed for this start only.
-    runner.history.save_inputs(
-        runner.root, remember(replace(saved, env={}), runner.secrets) | {"withheld": []}
-    )
+    kept = remember(replace(saved, env={}), runner.secrets)
+    runner.history.save_inputs(runner.root, kept | {"withheld": []})
 
 
 def values(given: Mapping[str, str]) -> Change:
     """An empty value clears the input."""
     if any("\0" in value for value in given.values()):
         raise SoloError("A value cannot hold a NUL character.")
-    return lambda options: replace(
-        options, values=_updated(options.values, {n: v or None for n, v in given.items()})
-    )
+    new = {name: value or None for name, value in given.items()}
+    return lambda options: replace(options, values=_updated(options.values, new))
 
 
 def stdin(runner: Runner, id: str, data: bytes | None) -> Change:

@@ -44,9 +44,8 @@ class Live:
         options = replace(options, watch_paths=tuple(watch_paths))
         self.runner = Runner(root, options, self._on_event, run=_run_to_show(root, options))
         paths = [root, options.project or root, *watch_paths, *options.files.values()]
-        self._watcher = Watcher(
-            [path for path in dict.fromkeys(paths) if path.is_dir()], self._on_change, self._on_notice
-        )
+        folders = [path for path in paths if path.is_dir()]
+        self._watcher = Watcher(folders, self._on_change, self._on_notice)
 
     def __enter__(self) -> Self:
         self.runner.lane.open()
@@ -215,9 +214,8 @@ class Live:
 
     def _on_failure(self, error: Exception) -> None:
         """Nobody is waiting for this error, so the panel has to show it."""
-        self.runner.report(
-            str(error) if isinstance(error, SoloError | OSError) else f"solo failed: {error!r}"
-        )
+        expected = isinstance(error, SoloError | OSError)
+        self.runner.report(str(error) if expected else f"solo failed: {error!r}")
 
     def _on_notice(self, notice: str) -> None:
         self._notices = (notice,)
@@ -233,9 +231,8 @@ def _run_to_show(root: Path, options: Options) -> Run | None:
     run = last_run(root)
     if not run or Path(run.options["project"] or root) != (options.project or root):
         return None
-    kept = {
-        name: run.options[name] for name in ("values", "files", "stdin", "step_stdin", "online", "timeout")
-    }
+    names = ("values", "files", "stdin", "step_stdin", "online", "timeout")
+    kept = {name: run.options[name] for name in names}
     env = {name: value for name, value in run.options["env"].items() if value is not None}
     withheld = [*run.options["withheld"], *run.options["env"].keys() - env.keys()]
     return replace(run, options=kept | {"env": env, "withheld": withheld})

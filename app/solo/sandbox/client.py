@@ -94,10 +94,8 @@ class Handle:
         try:
             return Outcome(*wire.receive(self._supervisor.replies.fileno()))
         except EOFError:
-            deadline = monotonic() + 1
-            while (
-                processes.signal_all(self._supervisor.process.pid, signal.SIGKILL) and monotonic() < deadline
-            ):
+            pid, deadline = self._supervisor.process.pid, monotonic() + 1
+            while processes.signal_all(pid, signal.SIGKILL) and monotonic() < deadline:
                 pass
             self._supervisor.process.wait()
             error = "solo's supervisor process was killed while this command ran"

@@ -6,13 +6,8 @@ from pathlib import Path
 _CREDENTIALS = (
     *(".ssh", ".gnupg", ".aws", ".azure", ".kube", ".docker", ".password-store", ".vault-token"),
     *(".netrc", ".npmrc", ".pypirc", ".pgpass", ".git-credentials", ".cargo/credentials.toml"),
-    *(
-        ".config/gcloud",
-        ".config/gh",
-        ".config/git/credentials",
-        ".local/share/keyrings",
-        "Library/Keychains",
-    ),
+    *(".config/gcloud", ".config/gh", ".config/git/credentials"),
+    *(".local/share/keyrings", "Library/Keychains"),
     *(".claude.json", ".claude/.credentials.json", ".codex/auth.json", ".gemini/oauth_creds.json"),
 )
 

@@ -105,9 +105,8 @@ class Listing:
             return
         if place and (not exists or _within(path, place) or (self._takes(place) and self._takes(path))):
             # The author's own wording is kept when it takes the same way in the copy.
-            same_way = text == os.path.normpath(text) and _within(
-                os.path.normpath(os.path.join(parent(path), text)), mounts[-1][1]
-            )
+            reached = os.path.normpath(os.path.join(parent(path), text))
+            same_way = text == os.path.normpath(text) and _within(reached, mounts[-1][1])
             text = text if same_way else os.path.relpath(f"/{place}", f"/{parent(path)}")
         elif not exists or any(_within(root, target) for root, _ in mounts):
             # Dangling, or leading to a folder above. As it stands, a write would go through it.

@@ -175,9 +175,8 @@ class Workspace:
         """A step deleted or replaced one of the four folders, and the next step needs it."""
         now = os.fstat(self._lock).st_ctime_ns
         lost = [part for part in PARTS if not is_folder(self._held.entries.get(part))]
-        self.restore(
-            self._store.save(self._held, dict.fromkeys(lost, Entry(0o40755, "", 0, now))), trust=True
-        )
+        remade = self._store.save(self._held, dict.fromkeys(lost, Entry(0o40755, "", 0, now)))
+        self.restore(remade, trust=True)
 
 
 def _lock_slot(folder: Path, prefer: int | None) -> tuple[int, int]:

@@ -29,17 +29,12 @@ class Sources:
         self._skill, self._project = skill_root, project or skill_root
         self._ignored = {os.path.realpath(folder) for folder in (state_folder(), store.folder)}
         self._ignored |= own_output_files()
-        self._note = (
-            "sources-" + hashlib.sha256(bytes(skill_root) + b"\0" + bytes(self._project)).hexdigest()[:16]
-        )
+        pair = bytes(skill_root) + b"\0" + bytes(self._project)
+        self._note = f"sources-{hashlib.sha256(pair).hexdigest()[:16]}"
         self._last, self._stamps = load_stamps(store, self._note)
         self._scanned = False
         self._unsaved = 0
         self._mutex = threading.Lock()
-
-    def ignore(self, path: Path) -> None:
-        """Leaves a file or folder out from now on."""
-        self._ignored.add(os.path.realpath(path))
 
     def scan(
         self, scope: Sequence[str] | None = None, added: Mapping[str, Path] | None = None, fresh: bool = False
