@@ -50,7 +50,7 @@ function address() {
   return `/panel/view?${wanted}`;
 }
 
-export function markPlace() {
+function markPlace() {
   markSelected(currentStep());
   document.body.dataset.tab = currentTab();
   for (const link of document.querySelectorAll("#tabs a")) {

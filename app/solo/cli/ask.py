@@ -48,19 +48,16 @@ def command(
             _print_summary(report)
     if report["reason"]:
         echo(f"error: {report['reason']}", err=True)
-    commands = [entry for entry in report["transcript"] if entry["kind"] == "command"]
-    worked = (
-        report["ending"] == "answered" and report["loaded"] and all(c["status"] == "passed" for c in commands)
-    )
+    passed = all(entry["status"] == "passed" for entry in report["transcript"] if entry["kind"] == "command")
+    worked = report["ending"] == "answered" and report["loaded"] and passed
     return 2 if report["ending"] == "error" else 0 if worked else 1
 
 
 def _approve(command: str) -> bool:
     # Escapes are spelt out, so that the user sees all of what would run.
     shown = "".join(each if each.isprintable() or each == "\n" else ascii(each)[1:-1] for each in command)
-    click.echo(
-        f"There is no sandbox here, and the model wants to run:\n{shown}\nRun it? [y/N] ", nl=False, err=True
-    )
+    question = f"There is no sandbox here, and the model wants to run:\n{shown}\nRun it? [y/N] "
+    click.echo(question, nl=False, err=True)
     return sys.stdin.readline().strip().lower() in ("y", "yes")
 
 

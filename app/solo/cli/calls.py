@@ -27,9 +27,8 @@ def print_planned(calls: list[dict[str, Any]]) -> None:
     for call in calls:
         estimate = call["estimate"]
         click.echo(f"POST {call['url']}\n{json.dumps(call['request'], indent=2, ensure_ascii=False)}")
-        click.echo(
-            f"Estimated input: {estimate['input_tokens']:,} tokens, cost {dollars(estimate['input_cost'])}"
-        )
+        tokens, cost = estimate["input_tokens"], dollars(estimate["input_cost"])
+        click.echo(f"Estimated input: {tokens:,} tokens, cost {cost}")
         if limit := estimate["max_output_tokens"]:
             click.echo(f"With the longest reply, {limit:,} tokens: cost {dollars(estimate['max_cost'])}")
     click.echo("Nothing was sent.")

@@ -50,9 +50,8 @@ def test_mode(root: Path, options: Options, as_json: bool) -> int:
             }
         )
     else:
-        verdict = (
-            f"is not ready to release: {', '.join(faults)} failed." if faults else "is ready to release."
-        )
+        failed = ", ".join(faults)
+        verdict = f"is not ready to release: {failed} failed." if faults else "is ready to release."
         click.echo(f"{printable(skill.name)} {verdict}")
         if faults and base.result.untested:
             click.echo(UNTESTED_HINT, err=True)

@@ -53,17 +53,15 @@ def print_view(seen: "View") -> None:
     click.secho("Listing", bold=True)
     for each in seen.listings:
         cut = f", {each.cut:,} characters of the description left out" * bool(each.cut)
-        click.echo(
-            f"  {each.host} (about {each.tokens:,} tokens{cut})\n    {printable(each.line or '(not listed)')}"
-        )
+        click.echo(f"  {each.host} (about {each.tokens:,} tokens{cut})")
+        click.echo(f"    {printable(each.line or '(not listed)')}")
     click.secho("\nBody, as Claude Code sends it", bold=True)
     click.echo("\n".join(f"  {printable(line)}".rstrip() for line in seen.body.split("\n")))
     click.secho("\nEstimated tokens", bold=True)
     for level in seen.levels:
-        budget = (
-            f" of {level.budget:,}" + " (over budget)" * (level.tokens > level.budget) if level.budget else ""
-        )
-        click.echo(f"  {level.name:<11}{level.tokens:>7,}{budget}")
+        budget = f" of {level.budget:,}" if level.budget else ""
+        over = " (over budget)" if level.budget and level.tokens > level.budget else ""
+        click.echo(f"  {level.name:<11}{level.tokens:>7,}{budget}{over}")
     for file, tokens in seen.references.items():
         click.echo(f"  {'':<11}{tokens:>7,} {printable(file)}")
     click.echo()
@@ -72,14 +70,13 @@ def print_view(seen: "View") -> None:
 def summary(results: Sequence[Result], notes: bool) -> str:
     counts = Counter(d.severity for result in results for d in result.report.diagnostics)
     totals = ", ".join(_count(counts[severity], severity) for severity in ("error", "warning", "note"))
-    text = f"{_count(len(results), 'skill')}: {totals}" + " (--notes lists them)" * (
-        counts["note"] > 0 and not notes
-    )
+    text = f"{_count(len(results), 'skill')}: {totals}"
+    if counts["note"] and not notes:
+        text += " (--notes lists them)"
     # A stranger's skill can silence its own findings, so they are always named.
-    hidden = Counter(d.code for result in results for d in result.report.suppressed)
-    return text + (
-        f"; suppressed: {', '.join(f'{n} {code}' for code, n in hidden.items())}" if hidden else ""
-    )
+    if hidden := Counter(d.code for result in results for d in result.report.suppressed):
+        text += f"; suppressed: {', '.join(f'{n} {code}' for code, n in hidden.items())}"
+    return text
 
 
 def _count(number: int, noun: str) -> str:

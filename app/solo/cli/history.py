@@ -11,7 +11,7 @@ from typing import Any
 
 import click
 
-from solo.cli.options import json_option, print_json
+from solo.cli.options import json_option, print_json, skill_path_option
 from solo.cli.progress import command_line, duration, mark, one_line, result
 from solo.errors import SoloError
 from solo.history.database import History
@@ -26,7 +26,7 @@ COLUMNS += ["status", "exit_code", "duration_ms", "text"]
 
 @click.command()
 @click.argument("skill", required=False)
-@click.option("--skill-path", metavar="DIR", help="The skill, in place of the argument.")
+@skill_path_option
 @click.option(
     "--limit",
     type=click.IntRange(0, 10**9),
@@ -63,10 +63,8 @@ def command(
         notes = [vars(record) for record in records if isinstance(record, Note)]
         print_json({"format": 1, "attempts": attempts, "notes": notes, "totals": _totals(records, "all")})
     elif as_csv:
-        _print_csv(
-            COLUMNS,
-            (vars(record) | {"time": _time(record).isoformat(timespec="seconds")} for record in records),
-        )
+        rows = (vars(record) | {"time": _time(record).isoformat(timespec="seconds")} for record in records)
+        _print_csv(COLUMNS, rows)
     else:
         _print_records(records)
     return 0
@@ -87,9 +85,8 @@ def _records(history: History, skill: str | None, since: float) -> Iterable[Atte
 
 
 def _time(record: Attempt | Note) -> datetime:
-    return datetime.fromtimestamp(
-        record.started_at if isinstance(record, Attempt) else record.at
-    ).astimezone()
+    seconds = record.started_at if isinstance(record, Attempt) else record.at
+    return datetime.fromtimestamp(seconds).astimezone()
 
 
 def _print_records(records: Sequence[Attempt | Note]) -> None:
@@ -153,9 +150,9 @@ def _print_csv(columns: Sequence[str], rows: Iterable[dict[str, Any]]) -> None:
     writer = csv.writer(sys.stdout)
     writer.writerow(columns)
     for row in rows:
-        cells = (row.get(column) for column in columns)
-        # A spreadsheet would take such text for a formula.
-        writer.writerow(
-            f"'{cell}" if isinstance(cell, str) and cell.startswith((*"=+-@\t\r",)) else cell
-            for cell in cells
-        )
+        writer.writerow(_cell(row.get(column)) for column in columns)
+
+
+def _cell(value: object) -> object:
+    """Keeps a spreadsheet from taking text for a formula."""
+    return f"'{value}" if isinstance(value, str) and value.startswith(tuple("=+-@\t\r")) else value

@@ -31,10 +31,7 @@ def command(path: str | None, skill_path: str | None, as_json: bool) -> int:
         click.echo(f"No skills {where}. Start one with `solo init NAME`, and install it with `solo link`.")
     else:
         columns = ["name", "version", "author", "tokens", "errors", "verdict", "path"]
-        table = [
-            columns,
-            *([str(row[key]) if row[key] is not None else "-" for key in columns] for row in rows),
-        ]
+        table = [columns, *(["-" if row[key] is None else str(row[key]) for key in columns] for row in rows)]
         for line, cell in zip(table, ["used by", *map(_use, copies)] if copies else [], strict=False):
             line.append(cell)
         _print_table(table)
@@ -43,9 +40,7 @@ def command(path: str | None, skill_path: str | None, as_json: bool) -> int:
 
 def _row(result: Result) -> dict[str, Any]:
     hosts = {host: verdict.status for host, verdict in result.report.hosts.items()}
-    worst = max(
-        (status for status in hosts.values() if status != "unknown"), key=WORST_LAST.index, default="unknown"
-    )
+    worst = max(set(hosts.values()) - {"unknown"}, key=WORST_LAST.index, default="unknown")
     affected = [host for host, status in hosts.items() if status == worst != "loads"]
     return {
         "name": result.member.name,

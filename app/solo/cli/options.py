@@ -17,7 +17,7 @@ FOLDER = click.Path(exists=True, file_okay=False, resolve_path=True, path_type=P
 FILE = click.Path(exists=True, dir_okay=False, resolve_path=True, path_type=Path)
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
-_skill_path = click.option("--skill-path", metavar="DIR", help="The skill, in place of the argument.")
+skill_path_option = click.option("--skill-path", metavar="DIR", help="The skill, in place of the argument.")
 
 
 def print_json(data: object) -> None:
@@ -35,7 +35,7 @@ def skill_argument(command: Command) -> Command:
     """Passes `root`."""
 
     @click.argument("skill", required=False)
-    @_skill_path
+    @skill_path_option
     @functools.wraps(command)
     def wrapper(skill: str | None, skill_path: str | None, **rest: Any) -> Any:
         return command(root=_root(skill, skill_path), **rest)
@@ -47,7 +47,7 @@ def step_arguments(command: Command) -> Command:
     """Passes `root` and `id`."""
 
     @click.argument("words", nargs=-1, metavar="[SKILL] ID")
-    @_skill_path
+    @skill_path_option
     @functools.wraps(command)
     def wrapper(words: tuple[str, ...], skill_path: str | None, **rest: Any) -> Any:
         if len(words) not in (1, 2) or (len(words) == 1 and not re.fullmatch(r"(\w+-)?\d+", words[0])):
@@ -61,13 +61,12 @@ def paths_argument(command: Command) -> Command:
     """Passes `paths`. Each is a skill, or a folder with skills below it."""
 
     @click.argument("paths", nargs=-1, metavar="[PATH]...")
-    @_skill_path
+    @skill_path_option
     @functools.wraps(command)
     def wrapper(paths: tuple[str, ...], skill_path: str | None, **rest: Any) -> Any:
         names = [*paths, *([skill_path] if skill_path else [])] or ["."]
-        return command(
-            paths=[Path(name) if os.path.exists(name) else find_skill(name) for name in names], **rest
-        )
+        found = [Path(name) if os.path.exists(name) else find_skill(name) for name in names]
+        return command(paths=found, **rest)
 
     return wrapper
 

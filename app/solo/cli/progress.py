@@ -103,9 +103,8 @@ class Printer:
             click.echo()
             self._line_open = False
         command = "" if self._stream else f"{command_line(attempt.command, 60)}  "
-        click.echo(
-            f"{mark(attempt.status)} {attempt.step_id}  {command}{click.style(result(attempt), dim=True)}"
-        )
+        ending = click.style(result(attempt), dim=True)
+        click.echo(f"{mark(attempt.status)} {attempt.step_id}  {command}{ending}")
         if attempt.error_line and (not self._stream or attempt.exit_code is None):
             click.echo(f"  {one_line(attempt.error_line, 400)}")
         for note in attempt.notes:

@@ -26,7 +26,6 @@ def command(root: Path, registry: str, skip_existing: bool, as_json: bool) -> in
     if as_json:
         print_json({"url": url, "uploaded": uploaded, **describe(archive)})
     else:
-        click.echo(
-            f"{'Published' if uploaded else 'Already published, unchanged:'} {url}: {summary(archive)}"
-        )
+        done = "Published" if uploaded else "Already published, unchanged:"
+        click.echo(f"{done} {url}: {summary(archive)}")
     return 0

@@ -75,9 +75,8 @@ def print_verdict(runner: Runner, as_json: bool, label: str = "") -> str:
     click.echo(f"\n{label}{click.style(status, fg=COLOURS.get(status, 'yellow'), bold=True)}: {summary}")
     for plan in runner.state.revision.plans:
         if plan.step.key in runner.state.skipped and (flags := flags_needed(plan.resolved)):
-            click.echo(
-                mask(f"  to run {plan.step.id}: --step {plan.step.id} {one_line(flags, 400)}", runner.secrets)
-            )
+            advice = f"  to run {plan.step.id}: --step {plan.step.id} {one_line(flags, 400)}"
+            click.echo(mask(advice, runner.secrets))
     return status
 
 
@@ -92,7 +91,5 @@ def print_files(runner: Runner) -> None:
         click.echo(mask(f"  {one_line(shown_path(path))}  {place}", runner.secrets))
     if present[LISTED_FILES:]:
         click.echo(f"  and {len(present) - LISTED_FILES} more under {root}")
-    if len(files) > len(present):
-        click.echo(
-            f"{len(files) - len(present)} files of other variants are not there: --output-dir saves them."
-        )
+    if absent := len(files) - len(present):
+        click.echo(f"{absent} files of other variants are not there: --output-dir saves them.")

@@ -10,7 +10,7 @@ from urllib.parse import quote
 
 import click
 
-from solo.cli.options import json_option, run_options, skill_argument
+from solo.cli.options import FOLDER, json_option, run_options, skill_argument
 from solo.cli.progress import Printer, one_line
 from solo.cli.report import print_problems
 from solo.engine.options import Options
@@ -31,11 +31,7 @@ from solo.web.listen import DEFAULT_PORT, Listening, listen
     help=f"0 takes any free one. Default: the first free one from {DEFAULT_PORT}.",
 )
 @click.option(
-    "--watch-path",
-    "watch_paths",
-    multiple=True,
-    type=click.Path(exists=True, file_okay=False, resolve_path=True, path_type=Path),
-    help="Reload on saves in this folder too.",
+    "--watch-path", "watch_paths", multiple=True, type=FOLDER, help="Reload on saves in this folder too."
 )
 @click.option("--auto-run", is_flag=True, help="Run at start, and resume after every save.")
 @click.option("--no-open", is_flag=True, help="Do not open a browser.")

@@ -55,10 +55,8 @@ def command(root: Path, id: str, options: Options) -> int:
         text = mask(runner.state.revision.resolve_in(plan.step, files).command, runner.secrets)
         if os.isatty(0):
             confined = "" if runner.confined else " It is not confined."
-            click.echo(
-                f"Step {id} starts here. Changes are dropped on exit.{confined} Its command:", err=True
-            )
-            click.echo(f"  {plain(text.encode())}", err=True)
+            welcome = f"Step {id} starts here. Changes are dropped on exit.{confined}"
+            click.echo(f"{welcome} Its command:\n  {plain(text.encode())}", err=True)
         argv = [shutil.which("bash") or "/bin/bash", "--norc", "--noprofile"]
         policy = launch.policy(runner.state, workspace, plan.step, network)
         return interactive(argv, folder, env, policy, confined=runner.confined)

@@ -35,9 +35,8 @@ def print_steps(runner: Runner, only: Sequence[Plan] = ()) -> None:
     width = max((len(plan.step.id) for plan in revision.plans), default=0)
     for plan in only or revision.plans:
         step, resolved = plan.step, plan.resolved
-        readiness = click.style(
-            resolved.readiness.ljust(11), fg="green" if resolved.readiness == "ready" else "yellow"
-        )
+        colour = "green" if resolved.readiness == "ready" else "yellow"
+        readiness = click.style(resolved.readiness.ljust(11), fg=colour)
         place = click.style(f"{runner.skill.file}:{step.line}" if step.line else "", dim=True)
         title = "" if step.title == step.command else f"{one_line(mask(step.title, runner.secrets), 70)}  "
         click.echo(f"{step.id:<{width}}  {readiness}  {title}{place}")

@@ -99,9 +99,8 @@ def tally(results: Sequence[SkillResult]) -> dict[str, int]:
 
 def summary(counts: dict[str, int]) -> str:
     nouns = {"untested": "step untested" if counts["untested"] == 1 else "steps untested"}
-    return (
-        ", ".join(f"{count} {nouns.get(name, name)}" for name, count in counts.items() if count) or "no cases"
-    )
+    parts = [f"{count} {nouns.get(name, name)}" for name, count in counts.items() if count]
+    return ", ".join(parts) or "no cases"
 
 
 def describe(result: SkillResult) -> dict[str, Any]:
@@ -122,14 +121,11 @@ def describe(result: SkillResult) -> dict[str, Any]:
 def show(result: SkillResult, prefix: str = "") -> None:
     note = "" if result.confined else " (not confined)"
     title = click.style(printable(result.name), bold=True)
-    click.echo(
-        f"{prefix}{title}{note}" + ": no commands to test" * (not result.cases and not result.untested)
-    )
+    empty = "" if result.cases or result.untested else ": no commands to test"
+    click.echo(f"{prefix}{title}{note}{empty}")
     for case in result.cases:
-        click.echo(
-            f"  {badge(case.status)} {printable(case.name)}"
-            + f": {printable(case.reason)}" * bool(case.reason)
-        )
+        reason = f": {printable(case.reason)}" if case.reason else ""
+        click.echo(f"  {badge(case.status)} {printable(case.name)}{reason}")
         for note in case.notes:
             click.echo(f"    note: {printable(note)}")
         for failure in case.failures:

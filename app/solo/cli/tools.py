@@ -90,4 +90,5 @@ def _print_server(listing: survey.Listing) -> None:
             for name, schema in tool["schema"].get("properties", {}).items()
         )
         summary = click.style(one_line(tool["description"], 70), dim=True)
-        click.echo(f"  {printable(f'''{tool['name']}({parameters})''')}  {summary}")
+        signature = printable(f"{tool['name']}({parameters})")
+        click.echo(f"  {signature}  {summary}")

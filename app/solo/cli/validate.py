@@ -99,9 +99,8 @@ def _check(roots: Sequence[Path], probe: bool, ignored: set[str]) -> list[Result
             results = survey(roots, probe_skill)
     else:
         results = survey(roots)
-    return [
-        each._replace(report=each.report.without(lambda d: d.code in ignored)) for each in compared(results)
-    ]
+    results = compared(results)
+    return [each._replace(report=each.report.without(lambda d: d.code in ignored)) for each in results]
 
 
 def _repair(results: Sequence[Result], preview: bool) -> bool:

@@ -37,14 +37,10 @@ async def listing(server: Server) -> dict[str, Any]:
     with tempfile.TemporaryFile("w+", encoding="utf-8", errors="replace") as errors:
         try:
             async with connect(server, errors) as client:
-                for tool in await list_tools(client):
-                    entry["tools"].append(
-                        {
-                            "name": tool.name,
-                            "description": tool.description or "",
-                            "schema": tool.input_schema,
-                        }
-                    )
+                entry["tools"] = [
+                    {"name": tool.name, "description": tool.description or "", "schema": tool.input_schema}
+                    for tool in await list_tools(client)
+                ]
         except SoloError as error:
             entry["error"] = str(error)
         return entry | {"stderr": _ending(errors)}
@@ -100,9 +96,8 @@ async def main(name: str, *flags: str) -> int:
         missing = f"no {FILE} in the skill or the project has a server {server}. Add it, or pass --project."
         raise SoloError(causes[0] if causes else missing)
     skill = load_skill(root)
-    return await call(
-        servers[server], tool, list(flags), skill.parameters if name == own_tool(skill) else None
-    )
+    table = skill.parameters if name == own_tool(skill) else None
+    return await call(servers[server], tool, list(flags), table)
 
 
 if __name__ == "__main__":

@@ -33,14 +33,15 @@ def expand(server: Server) -> tuple[Server, list[str]]:
             unset.append(name)
         return known.get(name, match[0])
 
-    return replace(
+    expanded = replace(
         server,
         command=VARIABLE.sub(value, server.command),
         url=VARIABLE.sub(value, server.url),
         args=tuple(VARIABLE.sub(value, arg) for arg in server.args),
         env={name: VARIABLE.sub(value, text) for name, text in server.env.items()},
         headers={name: VARIABLE.sub(value, text) for name, text in server.headers.items()},
-    ), unset
+    )
+    return expanded, unset
 
 
 def explain_unset(server: Server, name: str) -> str:
@@ -118,16 +119,12 @@ def _explain_reply(server: Server, reply: httpx2.Response) -> str:
     status = f"{reply.status_code} {reply.reason_phrase}"
     if reply.status_code not in (401, 403):
         return f"answered {status}. Check its `url` and `type` in {FILE}."
-    if (
-        "resource_metadata" in reply.headers.get("www-authenticate", "")
-        and "authorization" not in reply.request.headers
-    ):
+    offers_oauth = "resource_metadata" in reply.headers.get("www-authenticate", "")
+    if offers_oauth and "authorization" not in reply.request.headers:
         return (
             f"needs an OAuth sign-in ({status}), which solo does not do. Get an access token, add "
             f'"headers": {{"Authorization": "Bearer ${{TOKEN}}"}} to {FILE} and pass it with --env TOKEN.'
         )
-    if server.headers:
-        return (
-            f"refused the credentials ({status}). Check the value of {', '.join(server.headers)} in {FILE}."
-        )
+    if names := ", ".join(server.headers):
+        return f"refused the credentials ({status}). Check the value of {names} in {FILE}."
     return f"wants credentials ({status}). Give them under `headers` in {FILE}."

@@ -45,11 +45,8 @@ def check(values: Mapping[str, Any], schema: Schema) -> None:
     validator = validators.validator_for(schema, Draft202012Validator)(schema, registry=Registry())
     problems = [": ".join([*map(str, error.path), error.message]) for error in validator.iter_errors(values)]
     if known and "additionalProperties" not in schema:
-        problems += [
-            f"it has no parameter {name} (it takes {', '.join(known)})"
-            for name in values
-            if name not in known
-        ]
+        takes = ", ".join(known)
+        problems += [f"it has no parameter {name} (it takes {takes})" for name in values if name not in known]
     if problems:
         raise SoloError("the values do not fit the tool: " + "; ".join(problems))
 

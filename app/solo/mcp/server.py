@@ -137,9 +137,8 @@ class SkillServer(MCPServer[None]):
         found = [root for root in roots if not path.parts or root.match(glob.escape(str(path)))]
         found = found or [root for root in roots if load_skill(root).name == name]
         if len(found) != 1:
-            raise ToolError(
-                f"Name one of these skills: {', '.join(map(str, (found or roots)[:50])) or 'none found'}"
-            )
+            listed = ", ".join(map(str, (found or roots)[:50]))
+            raise ToolError(f"Name one of these skills: {listed or 'none found'}")
         return found[0]
 
     def _given(self, values: Mapping[str, Any] | None) -> Options:

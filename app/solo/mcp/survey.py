@@ -33,9 +33,8 @@ def survey(runner: Runner, cause: str) -> list[Listing]:
 def check(skill: Skill, listings: Sequence[Listing]) -> Iterator[Diagnostic]:
     servers = {listing["name"]: listing for listing in listings}
     wanted = named_tools(skill)
-    if (declared := declared_server(skill.frontmatter)) and not any(
-        split_name(name, [declared])[0] == declared for name in wanted
-    ):
+    declared = declared_server(skill.frontmatter)
+    if declared and not any(split_name(name, [declared])[0] == declared for name in wanted):
         wanted[f"mcp__{declared}"] = skill.key_lines.get("metadata", 1)
     for name, line in sorted(wanted.items(), key=lambda item: item[1]):
         for code, message, hint in _faults(skill, name, servers):
@@ -45,11 +44,8 @@ def check(skill: Skill, listings: Sequence[Listing]) -> Iterator[Diagnostic]:
 def _faults(skill: Skill, name: str, servers: Mapping[str, Listing]) -> Iterator[tuple[str, str, str | None]]:
     server, tool = split_name(name, servers)
     if server not in servers:
-        hint = (
-            _instead(server, list(servers))
-            if servers
-            else f"add it, or pass --project with the folder of {FILE}"
-        )
+        advice = f"add it, or pass --project with the folder of {FILE}"
+        hint = _instead(server, list(servers)) if servers else advice
         yield "mcp-unknown-server", f"no {FILE} has a server {server}", hint
     elif tool and not servers[server]["error"]:
         schemas = {each["name"]: each["schema"] for each in servers[server]["tools"]}

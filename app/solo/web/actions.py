@@ -85,9 +85,8 @@ def set_auto_run(live: LiveDep, on: Annotated[bool, Body(embed=True)]) -> Respon
 
 @router.post("/values")
 def set_values(live: LiveDep, values: dict[str, str | bool | int | float]) -> Response:
-    live.set_values(
-        {name: value if isinstance(value, str) else encode(value) for name, value in values.items()}
-    )
+    texts = {name: value if isinstance(value, str) else encode(value) for name, value in values.items()}
+    live.set_values(texts)
     return accepted(live)
 
 

@@ -72,18 +72,8 @@ def log(attempt: AttemptDep, page: int = -1) -> Response:
         [text, [*sorted(style.flags), *["stderr"] * stderr], style.fg, style.bg]
         for text, style, stderr in pages.spans(page)
     ]
-    running = attempt.status == "running"
-    pruned = pages.size < attempt.output_bytes
-    return reply(
-        {
-            "page": page,
-            "pages": pages.count,
-            "size": pages.size,
-            "running": running,
-            "pruned": pruned,
-            "spans": spans,
-        }
-    )
+    flags = {"running": attempt.status == "running", "pruned": pages.size < attempt.output_bytes}
+    return reply({"page": page, "pages": pages.count, "size": pages.size, **flags, "spans": spans})
 
 
 @router.get("/attempts/{id}/search")
@@ -94,9 +84,8 @@ def search(
 ) -> Response:
     pages = _pages(attempt)
     end = min(page + PAGES_PER_SEARCH, pages.count)
-    return reply(
-        {"matches": list(pages.matches(q, range(page, end))), "next": end if end < pages.count else None}
-    )
+    matches = list(pages.matches(q, range(page, end)))
+    return reply({"matches": matches, "next": end if end < pages.count else None})
 
 
 def _pages(attempt: Attempt) -> Pages:

@@ -36,7 +36,6 @@ async def state_events(feed: Feed) -> AsyncIterator[bytes]:
             yield _frame("snapshot", new.fields, new.steps)
         elif old != new:
             always = {name: new.fields[name] for name in ("revision", "status")}
-            yield _frame(
-                "change", always | _differing(old.fields, new.fields), _differing(old.steps, new.steps)
-            )
+            fields = always | _differing(old.fields, new.fields)
+            yield _frame("change", fields, _differing(old.steps, new.steps))
         old = new

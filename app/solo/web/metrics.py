@@ -44,9 +44,8 @@ class Metrics:
                 self._count(attempt)
             counted = self._newest
             recent = self._history.attempts(self._skill)
-            for attempt in takewhile(
-                lambda each: each.id > counted and each.started_at >= self._since, recent
-            ):
+            new = takewhile(lambda each: each.id > counted and each.started_at >= self._since, recent)
+            for attempt in new:
                 self._newest = max(self._newest, attempt.id)
                 self._count(attempt)
             return generate_latest(self._registry)
@@ -55,9 +54,8 @@ class Metrics:
         if attempt.status == "running":
             self._running.append(attempt.id)
         elif attempt.status != "cancelled":
-            self._duration.labels(attempt.skill_name, attempt.step_id).observe(
-                (attempt.duration_ms or 0) / 1000
-            )
+            seconds = (attempt.duration_ms or 0) / 1000
+            self._duration.labels(attempt.skill_name, attempt.step_id).observe(seconds)
         if attempt.failed:
             self._errors.labels(attempt.skill_name, _error_type(attempt)).inc()
 

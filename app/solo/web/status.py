@@ -61,6 +61,5 @@ async def metrics(request: Request, live: LiveDep) -> Response:
     app, skill = request.app.state, live.runner.skill
     if not hasattr(app, "metrics"):
         app.metrics = Metrics(live.runner.history, skill.root, app.started_at)
-    return Response(
-        await asyncio.to_thread(app.metrics.scrape, skill.name), media_type=CONTENT_TYPE_PLAIN_0_0_4
-    )
+    text = await asyncio.to_thread(app.metrics.scrape, skill.name)
+    return Response(text, media_type=CONTENT_TYPE_PLAIN_0_0_4)

@@ -18,6 +18,7 @@ def describe(view: View) -> Mapping[str, object]:
     past = attempt is not None and (step is None or step["attempt"] != attempt.id)
     skill = view.live.runner.skill
     written = None if past else next((each for each in skill.steps if each.key == view.key), None)
+    takes_file = step and any(field["kind"] == "file" for field in step["fields"])
     return {
         "skill_file": skill.file,
         "expected": written and written.expected_output,
@@ -28,9 +29,7 @@ def describe(view: View) -> Mapping[str, object]:
         "past": past,
         "shown": _as_step(attempt) if attempt and past else step,
         "shell_command": step and _shell_command(view, step["id"]),
-        "choices": _workspace_files(view)
-        if step and any(f["kind"] == "file" for f in step["fields"])
-        else [],
+        "choices": _workspace_files(view) if takes_file else [],
     }
 
 

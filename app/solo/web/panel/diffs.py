@@ -51,9 +51,8 @@ def _hunks(old: list[str], new: list[str]) -> Iterator[Line]:
             yield Line("gap", None, None, f"{skipped:,} unchanged")
         for tag, start, shown, new_start, new_end in group:
             if tag == "equal":
-                yield from (
-                    Line("same", n + 1, n - start + new_start + 1, old[n]) for n in range(start, shown)
-                )
+                shift = new_start - start
+                yield from (Line("same", n + 1, n + shift + 1, old[n]) for n in range(start, shown))
             else:
                 yield from (Line("deleted", n + 1, None, old[n]) for n in range(start, shown))
                 yield from (Line("created", None, n + 1, new[n]) for n in range(new_start, new_end))
@@ -65,7 +64,6 @@ def _bounded(lines: Iterator[Line]) -> list[Line]:
         for line in islice(lines, MAX_ROWS)
     ]
     if next(lines, None):
-        kept.append(
-            Line("gap", None, None, f"Only the first {MAX_ROWS:,} lines are shown. Download the rest.")
-        )
+        notice = f"Only the first {MAX_ROWS:,} lines are shown. Download the rest."
+        kept.append(Line("gap", None, None, notice))
     return kept

@@ -42,11 +42,8 @@ def environment(view: View) -> Mapping[str, object]:
     variables = view.attempt.environment if view.attempt else _planned_environment(view)
     # What the user passed and what is particular to this skill come first.
     rank = {"solo": 1, "shell": 2}
-    return {
-        "variables": sorted(
-            variables, key=lambda each: (rank.get(each.origin, 0), "SKILL" not in each.name, each.name)
-        )
-    }
+    ordered = sorted(variables, key=lambda v: (rank.get(v.origin, 0), "SKILL" not in v.name, v.name))
+    return {"variables": ordered}
 
 
 def _planned_environment(view: View) -> Sequence[Variable]:
@@ -70,20 +67,19 @@ def attempts(view: View) -> Mapping[str, object]:
 
 
 def _comparison(view: View, old: Attempt, new: Attempt) -> Mapping[str, object]:
-    texts = [
-        output.as_authored(output.head(each.log, contents.TEXT_BYTES), each.places) for each in (old, new)
-    ]
+    pair = old, new
+    texts = [output.as_authored(output.head(each.log, contents.TEXT_BYTES), each.places) for each in pair]
     found = {
         "old": old,
         "new": new,
         "command": diffs.compare(old.command, new.command),
         "output": diffs.compare(*texts),
         "cut": max(old.output_bytes, new.output_bytes) > contents.TEXT_BYTES,
-        "pruned": any(output.length(each.log) < each.output_bytes for each in (old, new)),
+        "pruned": any(output.length(each.log) < each.output_bytes for each in pair),
     }
     runner = view.live.runner
     try:
-        before, after = (runner.store.load(each.after or each.before) for each in (old, new))
+        before, after = (runner.store.load(each.after or each.before) for each in pair)
     except SoloError as error:
         return found | {"gone": str(error)}
     listing = flat(view, diff(before, after))

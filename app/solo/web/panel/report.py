@@ -30,14 +30,13 @@ def failure_report(attempt: Attempt, secrets: Iterable[str]) -> str:
     changes = [f"{kind} {path}" for path, kind in attempt.changes[:FILES]]
     if more := sum(attempt.change_counts.values()) - len(changes):
         changes.append(f"… and {more:,} more")
+    variables = [f"{name}={value}  # {origin}" for name, value, origin in attempt.environment]
     sections = {
         "Command": attempt.command,
         "Hint": attempt.hint,
         "End of the output": "\n".join(lines[-OUTPUT_LINES:]) or "(none)",
         "Changed files": "\n".join(changes) or "(none)",
-        "Environment": "\n".join(
-            f"{name}={value}  # {origin}" for name, value, origin in attempt.environment
-        ),
+        "Environment": "\n".join(variables),
     }
     parts = [
         f"## Step {attempt.step_id} {attempt.status.replace('_', ' ')}",

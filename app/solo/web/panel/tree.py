@@ -1,7 +1,7 @@
 """A checkpoint as a tree or a list, kept small however many files there are."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from solo.engine.outcome import shown_path
@@ -45,24 +45,19 @@ def tree(view: View, checkpoint: Checkpoint, parts: Iterable[str]) -> Listing:
         inside[parent(path)].append(path)
     small = len(paths) <= OPEN_UP_TO
 
-    def node(path: str, label: str, is_open: Callable[[str], bool]) -> Node:
+    def node(path: str, label: str, always_open: bool = False) -> Node:
         if not is_folder(entries[path]):
             return Node(path, label, "file", entries[path].size)
-        return Node(path, label, "folder", children=listing(path) if is_open(path) else None)
-
-    def on_the_way(path: str) -> bool:
-        return f"{chosen}/".startswith(f"{path}/")
+        is_open = always_open or f"{chosen}/".startswith(f"{path}/")
+        return Node(path, label, "folder", children=listing(path) if is_open else None)
 
     def listing(folder: str) -> Listing:
         names = sorted(inside[folder], key=lambda path: (not is_folder(entries[path]), path.casefold()))
-        nodes = [
-            node(path, view.mask(path.rpartition("/")[2]), lambda path: small or on_the_way(path))
-            for path in names[:PAGE]
-        ]
+        nodes = [node(path, view.mask(path.rpartition("/")[2]), small) for path in names[:PAGE]]
         return Listing(nodes, len(names) - len(nodes))
 
     # The first part is the top of the tree, and the others are folders in it.
     first, *others = parts
     top = listing(first)
-    extra = [node(part, shown_path(part).rstrip("/"), on_the_way) for part in others]
+    extra = [node(part, shown_path(part).rstrip("/")) for part in others]
     return top._replace(nodes=[*top.nodes, *extra])
