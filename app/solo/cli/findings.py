@@ -19,15 +19,11 @@ COLOURS = {"loads": "green", "degraded": "yellow", "skipped": "red", "unknown": 
 
 def as_data(result: Result, seen: "View | None") -> dict[str, Any]:
     report = result.report
-    return {
-        "path": str(result.root),
-        "name": result.member.name,
-        "description": result.member.description,
-        "hosts": {host: verdict.status for host, verdict in report.hosts.items()},
+    details = {
         "reasons": {host: verdict.reason for host, verdict in report.hosts.items() if verdict.reason},
-        "diagnostics": [vars(d) for d in report.diagnostics],
         "suppressed": [vars(d) for d in report.suppressed],
-    } | ({"view": asdict(seen)} if seen else {})
+    }
+    return result.as_json() | details | ({"view": asdict(seen)} if seen else {})
 
 
 def print_result(result: Result, notes: bool, alone: bool) -> None:

@@ -37,7 +37,7 @@ def command(root: Path, id: str, options: Options, as_json: bool) -> int:
 def ask_for_secrets(runner: Runner) -> None:
     """The last run's secrets were kept by name alone. Those that the shell lacks are typed again."""
     options = runner.options
-    names = {each.name for plan in runner.state.revision.plans for each in plan.resolved.inputs}
+    names = runner.state.revision.input_names
     lacking = [name for name in options.withheld if name in names and name not in options.values]
     values = {name: os.environ.get(name) or _ask(name, "--set") for name in lacking}
     env = {name: _ask(name, "--env") for name in unset(options)}

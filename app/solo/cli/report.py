@@ -65,11 +65,11 @@ def flags_needed(resolved: Resolved) -> str:
 
 def print_verdict(runner: Runner, as_json: bool, label: str = "") -> str:
     """Returns the run's status."""
+    if as_json:
+        print_json(document := runner.document())
+        return str(document["status"])
     state = runner.state
     status, _, summary = verdict(state, rows(state))
-    if as_json:
-        print_json(runner.document())
-        return status
     if problem := state.revision.problem or state.ending.problem:
         click.echo(one_line(problem, 1000), err=True)
     click.echo(f"\n{label}{click.style(status, fg=COLOURS.get(status, 'yellow'), bold=True)}: {summary}")

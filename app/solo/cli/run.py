@@ -4,8 +4,8 @@ from pathlib import Path
 import click
 
 from solo.cli.options import FILE, json_option, print_json, run_options, skill_argument
-from solo.cli.report import opened, print_files, print_problems, print_verdict
-from solo.cli.steps import print_steps
+from solo.cli.report import opened, print_files, print_verdict
+from solo.cli.steps import report_steps
 from solo.engine.options import Options, layered
 from solo.engine.plan import CHECKS
 from solo.engine.products import export
@@ -94,12 +94,7 @@ def _dry_run(root: Path, ids: tuple[str, ...], options: Options, as_json: bool) 
         plans = [runner.plan(id) for id in ids]
         if runner.skill.model and not runner.state.revision.problem:
             return _show_request(runner, as_json)
-        if as_json:
-            print_json(runner.document())
-        else:
-            print_problems(runner)
-            print_steps(runner, plans)
-        return 1 if runner.state.revision.problem else 0
+        return report_steps(runner, as_json, plans)
 
 
 def _show_request(runner: Runner, as_json: bool) -> int:

@@ -20,15 +20,20 @@ def command(root: Path, options: Options, as_json: bool) -> int:
     """List a skill's steps, and what each needs before it can run. Nothing is executed."""
     with Runner(root, options) as runner:
         runner.refuse_unknown(options.values)
-        if as_json:
-            print_json(runner.document())
-        else:
-            print_problems(runner)
-            print_steps(runner)
-        return 1 if runner.state.revision.problem else 0
+        return report_steps(runner, as_json)
 
 
-def print_steps(runner: Runner, only: Sequence[Plan] = ()) -> None:
+def report_steps(runner: Runner, as_json: bool, only: Sequence[Plan] = ()) -> int:
+    """Returns the exit code."""
+    if as_json:
+        print_json(runner.document())
+    else:
+        print_problems(runner)
+        _print_steps(runner, only)
+    return 1 if runner.state.revision.problem else 0
+
+
+def _print_steps(runner: Runner, only: Sequence[Plan]) -> None:
     revision = runner.state.revision
     if not revision.plans and not revision.problem:
         click.echo(f"{one_line(runner.skill.name)} has no commands to run. `solo validate` checks its text.")

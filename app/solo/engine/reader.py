@@ -6,6 +6,7 @@ import time
 from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
+from typing import NamedTuple
 
 from solo.engine import install
 from solo.engine.environment import passed_layer, recorded_shell, secret_values, shell_layer, values_of
@@ -25,6 +26,12 @@ from solo.workspace.tree import Checkpoint
 
 # No step's result depends on the skill's text or on its saved test cases.
 PROSE = r"(?:(?i:SKILL\.md)|tests|tests/solo\.yaml|tests/solo(?:/.*)?)"
+
+
+class _Scan(NamedTuple):
+    source: Checkpoint
+    watched: tuple[Checkpoint, ...]
+    changed: list[str]  # since the previous revision
 
 
 class Reader:
@@ -52,19 +59,19 @@ class Reader:
     def again(self, previous: Revision, options: Options, fresh: bool = False) -> Revision:
         """Returns `previous` itself if nothing has changed. Its number rises only for a save."""
         try:
-            source, watched = self._scan(previous.skill, options, fresh)
+            scanned = self._scan(previous.skill, options, previous, fresh)
             if (
                 previous.problem == _problem(previous.latest)
-                and not _changes(previous, source, watched)
+                and not scanned.changed
                 and passed_layer(options) == previous.passed
                 and options == previous.options
             ):
                 # A tool may have been installed since, which no watched file shows.
                 waiting = fresh and any(plan.resolved.readiness == "needs_tool" for plan in previous.plans)
-                if waiting or source is not previous.source:
-                    return replace(previous, source=source)
+                if waiting or scanned.source is not previous.source:
+                    return replace(previous, source=scanned.source)
                 return previous
-            return self._read(options, previous, fresh, scanned=(source, watched))
+            return self._read(options, previous, fresh, scanned)
         except SoloError as error:
             if options != previous.options:
                 raise
@@ -78,14 +85,13 @@ class Reader:
         options: Options,
         previous: Revision | None,
         fresh: bool,
-        scanned: tuple[Checkpoint, tuple[Checkpoint, ...]] | None = None,
+        scanned: _Scan | None = None,
     ) -> Revision:
         latest = self._load(options, previous)
         skill = previous.skill if previous and latest.broken else latest
         if not (scanned and previous and _scope(skill) == _scope(previous.skill) and not options.files):
-            scanned = self._scan(skill, options, fresh)
-        source, watched = scanned
-        changed = _changes(previous, source, watched) if previous else []
+            scanned = self._scan(skill, options, previous, fresh)
+        source, watched, changed = scanned
         edited = tuple(path for path in changed if not self._is_prose_edit(path))
         saved = previous is None or options == previous.options
         passed = passed_layer(options)
@@ -137,9 +143,10 @@ class Reader:
             steps = tuple(replace(step, timeout=options.timeout) for step in steps)
         return replace(skill, steps=steps)
 
-    def _scan(self, skill: Skill, options: Options, fresh: bool) -> tuple[Checkpoint, tuple[Checkpoint, ...]]:
+    def _scan(self, skill: Skill, options: Options, previous: Revision | None, fresh: bool) -> _Scan:
         source = self._sources.scan(_scope(skill), self._place(skill, options), fresh=fresh)
-        return source, tuple(sources.scan() for sources in self._watched)
+        watched = tuple(sources.scan() for sources in self._watched)
+        return _Scan(source, watched, _changes(previous, source, watched) if previous else [])
 
     def _place(self, skill: Skill, options: Options) -> dict[str, Path]:
         """A file added by its bare name goes where the steps look for a file of that name."""

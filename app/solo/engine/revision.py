@@ -62,6 +62,10 @@ class Revision:
     def plans(self) -> tuple[Plan, ...]:
         return tuple(self._plan(step) for step in (*self.skill.steps, *self.added))
 
+    @property
+    def input_names(self) -> set[str]:
+        return {each.name for plan in self.plans for each in plan.resolved.inputs}
+
     def resolve(self, step: Step, exists: Callable[[str], bool]) -> Resolved:
         return resolve(self.skill, step, Context(self.options.values, self._names, exists, self._has_tool))
 

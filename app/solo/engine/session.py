@@ -127,7 +127,7 @@ class Session:
     def refuse_unknown(self, values: Iterable[str]) -> None:
         """Takes the names of inputs."""
         revision = self.state.revision
-        names = {each.name for plan in revision.plans for each in plan.resolved.inputs}
+        names = revision.input_names
         if (unknown := set(values) - names) and not revision.problem:
             known = f"Its inputs: {', '.join(sorted(names))}." if names else "It has none."
             raise SoloError(f"{self.skill.name} has no input {min(unknown)!r}. {known}")

@@ -4,7 +4,7 @@ import os
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from solo.lint.check import Report, check
 from solo.lint.collection import Member, between
@@ -25,6 +25,15 @@ class Result(NamedTuple):
     author: str | None
     tokens: int  # of the body
     report: Report
+
+    def as_json(self) -> dict[str, Any]:
+        return {
+            "path": str(self.root),
+            "name": self.member.name,
+            "description": self.member.description,
+            "hosts": {host: verdict.status for host, verdict in self.report.hosts.items()},
+            "diagnostics": [vars(diagnostic) for diagnostic in self.report.diagnostics],
+        }
 
 
 def survey(roots: Sequence[Path], probe: Callable[[Skill], list[Diagnostic]] | None = None) -> list[Result]:

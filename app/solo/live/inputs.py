@@ -56,7 +56,7 @@ def variable(runner: Runner, name: str) -> Change:
     """Only a variable that the skill asks for: a caller cannot pick any other out of the user's shell."""
     asked = {attempt.hint_variable for attempt in runner.state.results.values()}
     asked |= {each for need in runner.skill.requirements if need.kind == "env" for each in need.names}
-    asked |= {each.name for plan in runner.state.revision.plans for each in plan.resolved.inputs}
+    asked |= runner.state.revision.input_names
     if name not in asked or name == "SOLO_TOKEN":
         raise SoloError(f"{runner.skill.name} does not ask for {name}.")
     if name not in os.environ:

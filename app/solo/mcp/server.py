@@ -56,7 +56,7 @@ class SkillServer(MCPServer[None]):
         roots = [self._root(skill)] if skill else self._roots()
         # One at a time: for many, `survey` would fork, which is unsafe beside this server's threads.
         results = compared([result for root in roots for result in survey([root])])
-        return {"skills": list(map(_validated, results))}
+        return {"skills": list(map(Result.as_json, results))}
 
     async def _list_steps(self, skill: Name = "", values: Values = None) -> dict[str, Any]:
         """List a skill's steps, and what each needs before it can run. Runs nothing."""
@@ -151,13 +151,3 @@ class SkillServer(MCPServer[None]):
 
     async def _tool_skills(self) -> dict[str, Skill]:
         return await asyncio.to_thread(lambda: toolskills.by_tool_name(self._roots(), self._own))
-
-
-def _validated(result: Result) -> dict[str, Any]:
-    return {
-        "path": str(result.root),
-        "name": result.member.name,
-        "description": result.member.description,
-        "hosts": {host: verdict.status for host, verdict in result.report.hosts.items()},
-        "diagnostics": [vars(diagnostic) for diagnostic in result.report.diagnostics],
-    }
