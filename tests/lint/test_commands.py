@@ -41,7 +41,7 @@ def test_commands_in_references_are_checked(lint):
 
 
 def test_an_edited_script_is_read_again(lint, make_skill, monkeypatch):
-    monkeypatch.setattr("solo.lint.files.SETTLED_NS", 0)
+    monkeypatch.setattr("solo.skill.reading.SETTLED_NS", 0)
     root = make_skill(fence("python3 scripts/deploy.py app --verbose"), FILES)
     assert len(lint(root)) == 1
     script = root / "scripts/deploy.py"

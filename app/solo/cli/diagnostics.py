@@ -6,9 +6,9 @@ from pathlib import Path
 
 import click
 
-from solo.lint.files import source_line
 from solo.lint.keys import hide_keys
 from solo.skill.model import Diagnostic
+from solo.skill.reading import source_line
 
 COLOURS = {"error": "red", "warning": "yellow", "note": "cyan"}
 WIDTH = 110

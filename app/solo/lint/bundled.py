@@ -7,12 +7,12 @@ from pathlib import Path
 from typing import NamedTuple
 
 from solo.lint import outside, risk, shell
-from solo.lint.files import read, until_changed
 from solo.lint.keys import keys_in
-from solo.lint.python import read_python
-from solo.lint.script import Script
 from solo.skill.model import Diagnostic, Severity
 from solo.skill.programs import INTERPRETERS, extension
+from solo.skill.python import python_script
+from solo.skill.reading import read, until_changed
+from solo.skill.script import Script
 
 LANGUAGES = {".py": "python", ".sh": "shell", ".bash": "shell", ".js": "node", ".mjs": "node", ".cjs": "node"}
 SHEBANG = re.compile(rb"#!.*?\b(?:(?P<python>python|uv)|(?P<node>node)|(?P<shell>(?:ba|da)?sh))[\d.]*\b")
@@ -46,7 +46,7 @@ def facts(root: Path, file: str) -> Facts:
         return Facts(tuple(found))
     named = SHEBANG.match(data.removeprefix(codecs.BOM_UTF8))
     language = LANGUAGES.get(extension(file)) or (named.lastgroup if named and not extension(file) else None)
-    script = _read_script(language, data)
+    script = python_script(root, file) if language == "python" else _read_script(language, data)
     found += [*risk.risky_code(text, file), *_first_line(data, file, language), *_syntax(script, file)]
     if language == "shell":
         found += _shell_script(text.replace("\r\n", "\n"), file)
@@ -57,8 +57,6 @@ def facts(root: Path, file: str) -> Facts:
 
 
 def _read_script(language: str | None, data: bytes) -> Script:
-    if language == "python":
-        return read_python(data)
     if language == "node":
         from solo.lint.javascript import read_javascript
 

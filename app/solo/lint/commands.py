@@ -9,10 +9,10 @@ from solo.lint import shell
 from solo.lint.bundled import facts
 from solo.lint.documents import Document
 from solo.lint.handmade import unmentioned_flags
-from solo.lint.script import Fault
-from solo.lint.usage import misuses
 from solo.skill.model import Call, Code, Diagnostic, Severity, Skill, Step
+from solo.skill.script import Fault
 from solo.skill.shell import parse
+from solo.skill.usage import misuses
 
 
 def check_commands(skill: Skill, document: Document) -> Iterator[Diagnostic]:

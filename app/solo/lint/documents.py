@@ -6,13 +6,13 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 
-from solo.lint.files import read_text
 from solo.skill import markdown
 from solo.skill.bundle import Bundle
 from solo.skill.compiler import Compiler
 from solo.skill.derive import bundled_scripts, derive_steps
 from solo.skill.model import Code, Skill, Step
 from solo.skill.programs import base_name
+from solo.skill.reading import read_text
 
 RELATIVE_LINK = re.compile(r"\]\((?!\w+:|[#/])([^\s()#]{1,200}\.md)")
 

@@ -10,8 +10,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
-from solo.lint.files import read
 from solo.skill.model import Diagnostic
+from solo.skill.reading import read
 
 ENTRY = re.compile(rb"([\w.-]+:[ \t]+)([^\s\"'|>#].*)", re.S)
 # `#42` is text, but `# remember to reword this` may well be a comment.

@@ -4,10 +4,10 @@ import posixpath
 import re
 from collections.abc import Iterator, Sequence
 
-from solo.lint.files import read_text
-from solo.lint.usage import Misuse
 from solo.skill.model import Skill
 from solo.skill.programs import INTERPRETERS, extension
+from solo.skill.reading import read_text
+from solo.skill.usage import Misuse
 
 READS_ARGUMENTS = r"argv|ARGV|\b(?:Deno|Bun)\.args|\$\{?[1-9@*#]|getopts|parseArgs|\bclick\b|commander"
 SPELLED_FLAG = r"""["']--[a-z][\w-]*["' =]|--[a-z][\w-]*\)"""

@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterator, Mapping
 
 from solo.lint.bundled import SPECIMEN, Facts
-from solo.lint.files import read_text
 from solo.lint.packages import PACKAGES
 from solo.skill.model import Diagnostic, Skill
+from solo.skill.reading import read_text
 
 MANIFEST = (
     r"(?:^|/)(?:[\w.-]*requirements[\w.-]*\.(?:txt|in)|pyproject\.toml|package\.json|Pipfile|setup\.\w+"

@@ -6,7 +6,7 @@ import re
 import tree_sitter_javascript
 from tree_sitter import Language, Parser
 
-from solo.lint.script import Script, fault_at, first_error
+from solo.skill.script import Script, fault_at, first_error
 
 IMPORT = re.compile(
     r"""^(?:(?:import|export)\b[^'";]{0,500}\bfrom |import |(?:const|let|var)\b[^'";]{0,500}\brequire\()"""

@@ -4,9 +4,9 @@ import os
 import re
 from collections.abc import Iterator
 
-from solo.lint.files import line_at
 from solo.skill.bundle import Bundle
 from solo.skill.model import Diagnostic, Severity
+from solo.skill.reading import line_at
 
 HOME = r"(?:/mnt/\w)?/(?:Users|home)/([A-Za-z][\w.-]*)/[^\s\"'`)]*|:\\+Users\\+([A-Za-z][\w.-]*)\\[^\s\"'`)]*"
 ANYONE = (

@@ -4,11 +4,11 @@ import re
 from collections.abc import Iterator, Sequence
 
 from solo.lint.bundled import facts
-from solo.lint.files import line_at, read_text
-from solo.lint.interface import Argument, Parser
-from solo.lint.usage import lookup
+from solo.skill.interface import Argument, Parser
 from solo.skill.model import Diagnostic, Input, Severity, Skill
+from solo.skill.reading import line_at, read_text
 from solo.skill.template import Flag
+from solo.skill.usage import lookup
 
 FLAG_ROW = r"(?m)^[ \t]*[|*-] +\**`?(?:-\w`?[,/ ]+`?)?(--[a-z][\w-]*)"
 FLAG_ROWS = re.compile(r"(?:^[ \t]*[|*-] .*\n)+", re.M)
@@ -42,7 +42,7 @@ def check_parameters(skill: Skill) -> Iterator[Diagnostic]:
         else:
             yield mismatch("error", name, f"has no {flag.flag}, which the parameter table lists")
     for argument in parser.arguments:
-        name = max(argument.names, key=len)
+        name = argument.name
         if argument not in covered and name != "--help":
             problem = f"{'requires' if argument.required else 'accepts'} {name}, which the table lacks"
             yield mismatch("error" if argument.required else "note", name, problem)

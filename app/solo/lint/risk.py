@@ -5,8 +5,8 @@ import unicodedata
 from collections.abc import Iterable, Iterator
 from itertools import islice
 
-from solo.lint.files import line_at
 from solo.skill.model import Diagnostic, Skill
+from solo.skill.reading import line_at
 
 # Patterns that most skills never reach stay as text: compiling them would slow every start.
 HIDDEN = "[\u200b\u202a-\u202e\u2060-\u2064\u2066-\u2069\ufeff\U000e0000-\U000e007f]+"

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from tree_sitter import Node
 
-from solo.lint.script import Fault, fault_at, first_error
+from solo.skill.script import Fault, fault_at, first_error
 from solo.skill.shell import syntax_tree
 
 OPENERS = {"if", "case", "while", "for", '"', "'", "(", "{", "`", "$("}

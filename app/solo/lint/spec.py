@@ -5,12 +5,12 @@ import re
 import unicodedata
 from collections.abc import Iterator, Mapping
 
-from solo.lint.files import line_at, read_text
 from solo.lint.hosts import BAD_YAML, HOSTS
 from solo.lint.tokens import BODY_LINES, BODY_TOKENS, estimate_tokens
 from solo.lint.verdicts import described, frontmatter_lines
 from solo.skill.find import FOLDERS
 from solo.skill.model import Diagnostic, Severity, Skill
+from solo.skill.reading import line_at, read_text
 
 SPECIFIED = ("name", "description", "license", "compatibility", "metadata", "allowed-tools")
 CLAUDE_CODE = {"when_to_use", "argument-hint", "arguments", "disable-model-invocation", "user-invocable"} | {

@@ -5,8 +5,8 @@ import re
 from collections.abc import Callable
 from pathlib import Path
 
-from solo.lint.files import read_text
 from solo.skill.model import Diagnostic
+from solo.skill.reading import read_text
 
 COMMENT = re.compile(r"solo-ignore(-skill)?: *([a-z0-9]+(?:-[a-z0-9]+|, *[a-z0-9]+)*)")
 

@@ -7,9 +7,9 @@ import re
 from collections.abc import Iterable
 from dataclasses import replace
 
-from solo.lint.files import read
 from solo.lint.hosts import BAD_YAML, GRADED, HOSTS, ODDITIES, WORST_LAST, Host, Verdict, degraded
 from solo.skill.model import Diagnostic, Skill
+from solo.skill.reading import read
 from solo.skill.yamltree import YamlError, YamlMap, read_yaml
 
 

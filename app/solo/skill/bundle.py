@@ -9,7 +9,9 @@ from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
+from solo.skill.interface import Parser
 from solo.skill.programs import base_name
+from solo.skill.python import python_script
 
 _NAME = (
     r"(?:(?:this|the|claude|codex|absolute|path|to|current)[ _-]){0,4}skill"
@@ -69,6 +71,9 @@ class Bundle:
 
     def has(self, path: str) -> bool:
         return path in self.files or path in self.folders
+
+    def interface(self, script: str) -> Parser | None:
+        return python_script(self.root, script).interface if script.endswith(".py") else None
 
     def roots(self, text: str) -> list[tuple[int, int, Path | None]]:
         """Where the text names the skill folder (None) or the plugin folder."""

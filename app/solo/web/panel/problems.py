@@ -16,8 +16,8 @@ class Problem(NamedTuple):
 
 
 def diagnostics(view: View) -> Mapping[str, object]:
-    from solo.lint.files import source_line
     from solo.lint.keys import hide_keys
+    from solo.skill.reading import source_line
 
     revision = view.live.runner.state.revision
 

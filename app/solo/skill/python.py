@@ -5,15 +5,22 @@ import re
 import sys
 import warnings
 from collections.abc import Iterator
+from pathlib import Path
 
-from solo.lint.interface import read_interface
-from solo.lint.script import Fault, Script
+from solo.skill.interface import read_interface
+from solo.skill.reading import read, until_changed
+from solo.skill.script import Fault, Script
 
 # Syntax that a later Python may accept: nested f-strings, type parameters, t-strings, `except A, B`.
 NEWER = r"""\b(?:r?[ft]|[ft]r)["']|^\s*(?:type \w+|(?:async )?(?:def|class) \w+\[|except .*,)"""
 # A script that edits or inspects sys.argv may take words that its parser never sees.
 TOUCHES_ARGV = rb"in sys\.argv|sys\.argv(\.|\[\d\] *[=!i]| *=)"
 BLOCKS = ("body", "handlers", "cases", "orelse", "finalbody")
+
+
+@until_changed
+def python_script(root: Path, file: str) -> Script:
+    return read_python(read(f"{root}/{file}"))
 
 
 def read_python(source: bytes) -> Script:

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, NamedTuple
 
-from solo.lint.interface import Parser
+from solo.skill.interface import Parser
 
 if TYPE_CHECKING:
     from tree_sitter import Node

@@ -6,8 +6,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from solo.lint.python import read_python
-from solo.lint.usage import misuses
+from solo.skill.python import read_python
+from solo.skill.usage import misuses
 
 TOOL = """
 import argparse

@@ -18,10 +18,15 @@ class Argument(NamedTuple):
     required: bool = False
     choices: tuple[str, ...] = ()
     type: str | None = None
+    help: str = ""
 
     @property
     def is_flag(self) -> bool:
         return self.names[0].startswith("-")
+
+    @property
+    def name(self) -> str:
+        return max(self.names, key=len)
 
 
 @dataclass(eq=False)
@@ -140,7 +145,9 @@ class _Reader:
             return None  # code in another file adds to it
         for parser in self.every:
             parser.open_commands |= self.shared.open_commands
-            parser.arguments[:0] = [Argument(a.names, a.least, a.most) for a in self.shared.flags.values()]
+            parser.arguments[:0] = [
+                Argument(a.names, a.least, a.most, help=a.help) for a in self.shared.flags.values()
+            ]
             parser.open |= bool(self.shared.positionals)
         return self.roots[0]
 
@@ -166,7 +173,10 @@ def _add_argument(parser: Parser, call: ast.Call, options: dict[str | None, ast.
     # Any other type may change the value before it is compared with the choices.
     listed = choices if isinstance(choices, list | tuple | set) and kind in ("str", "int") else ()
     required = _literal(options.get("required")) is True if names[0].startswith("-") else least > 0
-    parser.arguments.append(Argument(tuple(names), least, most, required, tuple(map(str, listed)), kind))
+    help = _literal(options.get("help"))
+    parser.arguments.append(
+        Argument(tuple(names), least, most, required, tuple(map(str, listed)), kind, str(help or ""))
+    )
 
 
 def _plain_parse(call: ast.Call) -> bool:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from solo.lint.interface import Argument, Parser
+from solo.skill.interface import Argument, Parser
 
 FLAG = re.compile(r"--?[A-Za-z][\w-]*(?==|$)")
 # A placeholder or a variable may stand for any value.
@@ -16,12 +16,29 @@ class Misuse(NamedTuple):
     word: str
     problem: str  # follows the script's name
     hint: str | None = None
+    missing: tuple[Argument, ...] = ()
+
+
+class Value(NamedTuple):
+    """The argument that a word is taken for."""
+
+    at: int
+    argument: Argument
 
 
 def misuses(parser: Parser, words: Sequence[str], whole: bool) -> Iterator[Misuse]:
     """`whole` says that the words are all there is, one for one, so that they can be counted."""
+    return (found for found in _walk(parser, words, 0, whole) if isinstance(found, Misuse))
+
+
+def meanings(parser: Parser, words: Sequence[str], start: int) -> dict[int, Argument]:
+    """The argument behind each value from `start` on, by its index."""
+    return dict(found for found in _walk(parser, words, start, whole=False) if isinstance(found, Value))
+
+
+def _walk(parser: Parser, words: Sequence[str], index: int, whole: bool) -> Iterator[Misuse | Value]:
     seen: set[Argument] = set()
-    values = index = 0
+    values = 0
     lost = False  # after an unknown flag, there is no telling which words are its values
     while index < len(words) and words[index] != "--" and not parser.open:
         word = words[index]
@@ -35,13 +52,15 @@ def misuses(parser: Parser, words: Sequence[str], whole: bool) -> Iterator[Misus
             seen.add(argument)
             joined = "=" in word or not any(name.startswith(word) for name in argument.names)
             taken = [] if joined else _values(words[index:], argument.most)
+            places = [index - 1] if "=" in word else range(index, index + len(taken))
+            yield from (Value(at, argument) for at in places if len(found) == 1)
             index += len(taken)
             for value in word.split("=", 1)[1:] or taken:
                 yield from _choice(argument, value)
         elif (parser.commands or parser.open_commands) and values >= len(parser.positionals):
             if word in parser.commands:
-                rest = misuses(parser.commands[word], words[index:], whole)
-                yield from (_in_command(parser, word, misuse) for misuse in rest)
+                for each in _walk(parser.commands[word], words, index, whole):
+                    yield _in_command(parser, word, each) if isinstance(each, Misuse) else each
             elif not lost and not parser.open_commands and LITERAL.fullmatch(word.replace("/", "")):
                 yield from _unknown_command(parser, word, words[index:])
             return
@@ -49,6 +68,8 @@ def misuses(parser: Parser, words: Sequence[str], whole: bool) -> Iterator[Misus
             before = parser.positionals[: values + 1]
             if whole and not lost and len(before) > values and all(argument.most == 1 for argument in before):
                 yield from _choice(before[-1], word)
+            if not lost and (taker := _taker(before, values, is_last=len(parser.positionals) == len(before))):
+                yield Value(index - 1, taker)
             values += 1
     if whole and not lost and not parser.open and "--" not in words:
         yield from _counts(parser, seen, values)
@@ -63,13 +84,20 @@ def lookup(parser: Parser, flag: str) -> list[Argument]:
     return list({a: None for name, a in flags.items() if parser.abbreviates and name.startswith(flag)})
 
 
+def _taker(before: list[Argument], values: int, is_last: bool) -> Argument | None:
+    """The positional that takes a value. Behind one that takes several, that depends on their count."""
+    if not before or any(argument.most != 1 for argument in before[:-1]):
+        return None
+    return before[-1] if (len(before) > values if before[-1].most == 1 else is_last) else None
+
+
 def _values(words: Sequence[str], most: int | None) -> Sequence[str]:
     end = next((index for index, word in enumerate(words) if FLAG.match(word)), len(words))
     return words[:end][:most]
 
 
 def _unknown(parser: Parser, flag: str, found: list[Argument]) -> Misuse:
-    accepted = [max(a.names, key=len) for a in found or parser.flags.values() if "--help" not in a.names]
+    accepted = [a.name for a in found or parser.flags.values() if "--help" not in a.names]
     listed = ", ".join(dict.fromkeys(accepted))
     if found:
         return Misuse("unknown-flag", flag, f"has no {flag}", f"it could be short for {listed}")
@@ -89,27 +117,27 @@ def _unknown_command(parser: Parser, word: str, rest: Sequence[str]) -> Iterator
 def _in_command(parser: Parser, command: str, misuse: Misuse) -> Misuse:
     misplaced = misuse.code == "unknown-flag" and misuse.word in parser.flags
     hint = f"put {misuse.word} before {command}" if misplaced else misuse.hint
-    return Misuse(misuse.code, misuse.word, f"{command} {misuse.problem}", hint)
+    return misuse._replace(problem=f"{command} {misuse.problem}", hint=hint)
 
 
 def _choice(argument: Argument, value: str) -> Iterator[Misuse]:
     if argument.choices and value not in argument.choices and LITERAL.fullmatch(value):
-        name = max(argument.names, key=len)
         hint = f"it accepts {', '.join(argument.choices)}"
-        yield Misuse("invalid-choice", value, f"does not accept {value} for {name}", hint)
+        yield Misuse("invalid-choice", value, f"does not accept {value} for {argument.name}", hint)
 
 
 def _counts(parser: Parser, seen: set[Argument], values: int) -> Iterator[Misuse]:
     if any(a.least == a.most == 0 and a.names[-1] in ("--help", "--version") for a in seen):
         return
-    missing = [max(a.names, key=len) for a in parser.arguments if a.is_flag and a.required and a not in seen]
+    missing = [a for a in parser.arguments if a.is_flag and a.required and a not in seen]
     left = values
     for argument in parser.positionals:
         left -= argument.least
         if left < 0 and argument.required:
-            missing.append(argument.names[0])
+            missing.append(argument)
     if missing:
-        yield Misuse("missing-argument", "", f"requires {', '.join(missing)}")
+        names = ", ".join(argument.name for argument in missing)
+        yield Misuse("missing-argument", "", f"requires {names}", missing=tuple(missing))
     room = [argument.most for argument in parser.positionals]
     if None not in room and values > (most := sum(filter(None, room))):
         problem = f"takes {most} positional argument{'s' * (most != 1)}, and is given {values}"
