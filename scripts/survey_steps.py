@@ -96,7 +96,10 @@ def main():
     for number, (skill, step, result) in enumerate(
         random.Random(options.seed).sample(shown, options.sample), 1
     ):
-        print(f"\n{number}. {skill.root.name}:{step.line} {step.title!r} {result.readiness}: {result.reason}")
+        print(f"\n{number}. {skill.root / skill.file}:{step.line}\ntitle: {step.title}")
+        print(f"{result.readiness}: {result.reason}\ninputs: {[each.name for each in result.inputs]}")
+        if step.end_line == step.line:
+            print(f"runs: {result.command}")
         lines = skill.text.split("\n")
         last = step.end_line or step.line
         for line in range(max(step.line - 3, 1), min(last + 1, len(lines)) + 1):

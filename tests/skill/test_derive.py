@@ -311,3 +311,23 @@ def test_a_sentence_that_starts_like_a_command_is_none(fence):
         "which you can later replace with icons by hand.\necho you can later replace them all by hand."
     )
     assert [step.command.split()[0] for step in skill.steps] == ["echo"]
+
+
+def test_alternatives_on_one_line_are_steps_of_their_own(fence):
+    assert commands(fence("npm test / pytest / go test ./...")) == ["npm test", "pytest", "go test ./..."]
+    assert commands(fence("expr 4 / 2")) == ["expr 4 / 2"]
+
+
+def test_what_to_say_to_the_agent_is_not_a_command(fence):
+    skill = fence('"Why isn\'t my skill working?"', "finder supports several modes and filters. Run it.")
+    assert commands(skill) == []
+
+
+@pytest.mark.parametrize("span", ["pip show", "python -c", "git worktree", "jq '.[] | .id'", "make new note"])
+def test_a_command_without_what_it_works_on_is_only_named(span, load):
+    assert commands(load(f"1. Check with `{span}`, then use `git status`.")) == ["git status"]
+
+
+def test_a_list_under_a_forbidding_heading_is_never_run_unasked(load):
+    skill = load("## Forbidden\n\n- `scripts/x.py init`\n\nOnly use `scripts/x.py list`.", SCRIPT)
+    assert [step.manual for step in skill.steps] == ["it is labelled as a bad example", None]

@@ -68,6 +68,7 @@ def test_the_plugin_root_is_the_folder_above_skills(load, resolved, tmp_path):
         ("SKILL_DIR=$(dirname $0); ls", 'SKILL_DIR="$SKILL_DIR"; ls'),
         ("S=scripts/x.py; python3 $S", 'S="$SKILL_DIR/scripts/x.py"; python3 $S'),
         ("tool path/to/skill", "tool path/to/skill"),
+        ("cd demo/assets", 'cd "$SKILL_DIR/assets"'),
     ],
 )
 def test_rewrites_in_another_project(command, final, fence, resolved):
@@ -90,7 +91,7 @@ def test_python_stands_for_python3_only_when_absent(fence, resolved):
         ("python3 scripts/x.py notes.md notes.pdf", ["notes.md"]),
         ("python3 scripts/x.py compare a.json b.json", ["a.json", "b.json"]),
         ("python3 scripts/x.py tree.nwk --in ./src slides/*.png", ["tree.nwk", "src", "slides"]),
-        ("python3 scripts/x.py example.com v1.2 a@b.md owner/repo 'a red fox' fox.png", []),
+        ("python3 scripts/x.py example.com v1.2 a@b.md octo/cat 'a red fox' fox.png", []),
         ("python3 scripts/x.py document.title src/models -o out binary", ["src/models", "binary"]),
         ("python3 scripts/x.py 10.1126/science.abc --query q.sql --text 'see a.md'", ["q.sql"]),
         ("sort < in.txt > sorted.txt; cat sorted.txt", ["in.txt"]),
@@ -104,6 +105,20 @@ def test_python_stands_for_python3_only_when_absent(fence, resolved):
         ("""python3 -c "print(open('a.csv').read()); open('b.txt', 'w')" """, ["a.csv"]),
         ("""python3 -c "open('a.csv', 'w'); open('a.csv')" """, []),
         ("cd app && ./run.sh", ["app", "app/run.sh"]),
+        ("git add a.js docs/ lib/* .; git checkout -- b.js", ["a.js", "docs", "lib", "b.js"]),
+        ("git checkout release/1.x; git checkout -b a.js; git add -A; git log -- a.js", []),
+        ("git -C repo status", ["repo"]),
+        ("rm a.txt; rm -f b.txt", ["a.txt"]),
+        ("tool A=a.pdf data=d.yaml model=m.pt; grep 'ref=\"' SKILL.md", ["a.pdf", "d.yaml"]),
+        ("for f in skills/*/; do echo $f; done", ["skills"]),
+        ("tool output/a.mp4 output/b.mp4", ["output/a.mp4", "output/b.mp4"]),
+        ("tool --plot output/a.txt --output b.png", ["output/a.txt"]),
+        ("tool encrypted.pdf decrypted.pdf", ["encrypted.pdf"]),
+        ("tool 'summarize README.md' 'My Notes.md'", ["My Notes.md"]),
+        ("make docs; mvn spring-boot:build-image", ["Makefile", "pom.xml"]),
+        ("python3 - <<'PY'\nPath('a.json').read_text()\nPY", ["a.json"]),
+        ("uv venv && source .venv/bin/activate", []),
+        ("if [ -d venv ]; then source venv/bin/activate; fi", []),
     ],
 )
 def test_missing_example_files(command, missing, fence, resolved):
@@ -133,6 +148,38 @@ def test_a_file_that_an_earlier_step_makes_is_not_missing_if_that_step_can_run(f
     skill = fence("tool <name> --output build/", "cat build/a.txt")
     assert resolved(skill, {"name": "x"}, step=1).readiness == "ready"
     assert "an earlier step makes" in resolved(skill, step=1).reason
+
+
+def test_any_earlier_step_that_can_run_makes_the_file(fence, resolved):
+    skill = fence("tool -o a.txt", "tool <name> -o a.txt", "cat a.txt")
+    assert resolved(skill, step=2).readiness == "ready"
+
+
+def test_what_an_earlier_step_writes_is_a_file_whatever_its_extension(fence, resolved):
+    skill = fence("tool <name> --out plan.tfplan", "tool show plan.tfplan", "rm -f plan.tfplan")
+    assert [resolved(skill, step=n).missing_files for n in (1, 2)] == [("plan.tfplan",), ()]
+
+
+def test_making_a_folder_does_not_make_the_files_in_it(fence, resolved):
+    skill = fence("mkdir -p logs", "ls logs/", "tool --junit logs/junit.xml", "cat logs/a.txt")
+    assert [resolved(skill, step=n).missing_files for n in (1, 2, 3)] == [(), (), ("logs/a.txt",)]
+
+
+def test_a_file_behind_home_or_a_variable(fence, resolved):
+    skill = fence('cat "$HOME/.absent/a.txt"', "tool <name> -o b.txt", "F=b.txt\ngrep x $F")
+    assert resolved(skill).reason == "needs ~/.absent/a.txt"
+    assert resolved(skill, step=2).missing_files == ("b.txt",)
+
+
+def test_a_shipped_program_without_an_extension_is_found_by_name(fence, resolved):
+    skill = fence("lm list", "ls", files=["scripts/lm", "scripts/ls"])
+    assert resolved(skill, lacks={"lm"}).command == '"$SKILL_DIR/scripts/lm" list'
+    assert resolved(skill, step=1).command == "ls"
+
+
+def test_a_powershell_script_needs_its_interpreter(fence, resolved):
+    result = resolved(fence("scripts/a.ps1 -All", files=["scripts/a.ps1"]), lacks={"pwsh"})
+    assert (result.readiness, result.command) == ("needs_tool", 'pwsh "$SKILL_DIR/scripts/a.ps1" -All')
 
 
 def test_an_example_folder_at_the_root_is_missing_but_a_route_is_not(fence, resolved):

@@ -33,6 +33,16 @@ import pytest
             ["Diagram description", "query", "Room Name"],
         ),
         ("tool ./${input:project:demo} your@email.com", ["project", "your@email.com"]),
+        ('tool "Topic" --draft "prompt" -m "commit message"', ["Topic", "prompt", "commit message"]),
+        ("tool show skill-name --repo owner/repo @username", ["skill-name", "owner/repo", "username"]),
+        ("tool SERVER 'JSON_DATA' root@HOST localhost:PORT", ["SERVER", "JSON_DATA", "HOST", "PORT"]),
+        ('tool "0x..." "Auth: Bearer am_..." --key ask_YOUR_KEY', ["0x...", "am_...", "ask_YOUR_KEY"]),
+        ('tool "brief description of what you\'re doing"', ["brief description of what you're doing"]),
+        ("find [DIR] -type f; cat [root]/a.json", ["DIR", "root"]),
+        ("tool --format [pdf|html] --all [on|off]", ["pdf|html"]),
+        ("git commit -m 'Release vX.Y.Z: [WHAT HAS CHANGED]'", ["vX.Y.Z", "WHAT HAS CHANGED"]),
+        ("""tool next@{fixed} -f 'q={ a(owner: "{owner}") }'""", ["fixed", "owner"]),
+        ("cat <<'EOF'\n[the email body]\nEOF", ["the email body"]),
         ("cat <<EOF\nDear <name>, $GREETING\nEOF", ["name", "GREETING"]),
     ],
 )
@@ -75,6 +85,11 @@ def test_placeholders_become_inputs(command, names, fence, resolved):
         'tool --column "First Name" --sort "topic" "Save here"; grep "query" SKILL.md; echo "so [OK] now"',
         """tool '{"a": [true], "b": [null]}' 'x = [item]'""",
         "tool --type FILE --sort SORT_ASC refs/HEAD",
+        "tool get-name --sort file_name --role USER --method 'keyword' display_name",
+        "git log @{u}..HEAD main@{upstream} stash@{0}",
+        "grep -E '(TOKEN|SESSION_ID_HERE)' SKILL.md",
+        "cat <<EOF\n[tool.ruff]\n[a, b, c]\nEOF",
+        'test -d "$SKILL_DIR/a"',
     ],
 )
 def test_shell_syntax_and_quoted_code_are_not(command, fence, resolved):

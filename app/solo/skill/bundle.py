@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from solo.skill.interface import Parser
-from solo.skill.programs import base_name
+from solo.skill.programs import BUILTINS, COMMON, base_name
 from solo.skill.python import python_script
 
 _NAME = (
@@ -71,6 +71,11 @@ class Bundle:
 
     def has(self, path: str) -> bool:
         return path in self.files or path in self.folders
+
+    def has_command(self, name: str) -> bool:
+        """Whether a program without a path or an extension is the skill's own."""
+        shipped = f"scripts/{name}" in self.files or f"bin/{name}" in self.files
+        return shipped and not COMMON.fullmatch(name) and not BUILTINS.fullmatch(name)
 
     def interface(self, script: str) -> Parser | None:
         return python_script(self.root, script).interface if script.endswith(".py") else None

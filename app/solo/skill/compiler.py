@@ -15,6 +15,8 @@ from solo.skill.template import Edit, Part, Program, Slot, Template, Variable
 
 # A variable that needs a longer chain of earlier assignments than this is asked for.
 _MAX_CHAIN = 12
+# Of the steps that write one file, only the latest are asked whether they can run.
+_MAX_MAKERS = 8
 
 
 @dataclass
@@ -25,11 +27,11 @@ class Compiler:
     file: str
     diagnostics: list[Diagnostic] = field(default_factory=list)
     assigned: dict[str, Template] = field(default_factory=dict)
-    made: dict[str, Template] = field(default_factory=dict)
+    made: dict[str, tuple[Template, ...]] = field(default_factory=dict)
 
-    def compile(self, step: Step) -> Step:
+    def compile(self, step: Step, mention: bool = False) -> Step:
         shell = parse(step.command)
-        paths = Paths(shell, self.bundle, self.made, step.kind == "derived", step.working_dir)
+        paths = Paths(shell, self.bundle, self.made, step.kind == "derived", step.working_dir, mention)
         template = self._template(shell, paths)
         line = step.line or 0
         calls = [self._call(shell, words, paths, line) for words in shell.commands]
@@ -37,7 +39,7 @@ class Compiler:
             self._guessed(word, match, line + shell.row(word.start)) for word, match in paths.guesses
         ]
         if paths.derived and not step.manual:
-            self.made |= dict.fromkeys(paths.outputs, template)
+            self.made |= {path: (template, *self.made.get(path, ()))[:_MAX_MAKERS] for path in paths.outputs}
             for name, word in shell.assignments:
                 self._remember(name, step.command[word.start : word.end], word.text.partition("=")[2])
         return replace(

@@ -8,6 +8,7 @@ from solo.skill import programs
 from solo.skill.blocks import Chunk
 from solo.skill.bundle import Bundle
 from solo.skill.compiler import Compiler
+from solo.skill.mentions import completed
 from solo.skill.model import Code, Input, Step
 from solo.skill.quoting import literal
 from solo.skill.selection import commands_in, is_output
@@ -18,7 +19,14 @@ _SCRIPT_FOLDER = re.compile(
 )
 _NOT_A_SCRIPT = re.compile(r"[_.].*|test_.*|conftest\.py|setup\.py|.*[._](?:test|spec|config|min|d)\.\w+")
 _INSTALLS = r"(?i)(?:auto-?)?install (?:\w+ )?(?:dep|package|requirement|tool)|安装依赖"
-_WINDOWS = r"[\w.]+\\\w+[\\.]\w|\$env:|set \w+=|setx "
+_SETS_UP = r"(?:\S+ )?\S*(?:setup|bootstrap|teardown)[\w-]*\.(?:sh|py|[mc]?js)\b"
+_INTERACTIVE = (
+    r"(?i)(?<!non-)\b(?:interactive(?: (?:mode|setup|wizard|session|repl|prompts?)\b|ly\W*$)|^interactive$)"
+)
+_WINDOWS = (
+    r"[\w.]+\\\w+[\\.]\w|set \w+=|(?:setx|irm|iwr|(?:Get|Set|New|Invoke)-[A-Z]\w+|\S+\.(?:bat|cmd)) "
+    r"|(?!pwsh).{0,200}(?:\$env:|%[A-Z]{3,}%)"
+)
 
 
 def derive_steps(code: Sequence[Code], compiler: Compiler) -> Iterator[Step]:
@@ -41,7 +49,8 @@ def derive_steps(code: Sequence[Code], compiler: Compiler) -> Iterator[Step]:
             chunks[-1] = replace(chunks[-1], output=chunks[-1].output or labelled)
         previous = None
         for chunk in chunks:
-            step = compiler.compile(_step(source, chunk))
+            step = compiler.compile(_step(source, chunk), mention=source.language is None)
+            step = completed(step, source.tail, compiler.bundle) if source.language is None else step
             previous = replace(step, variant=True) if previous and _is_variant(step, previous) else step
             yield previous
 
@@ -111,13 +120,18 @@ def _manual(code: Code, chunk: Chunk) -> str | None:
     # What a script does inside is unknown, but its comment may tell.
     if re.match(_INSTALLS, chunk.title or "") and re.match(r"(?:\S+ )?\S+\.(?:sh|py|[mc]?js)\b", chunk.text):
         return "it installs software"
+    if re.match(r"(?i)\W*(?:un)?install", chunk.title or code.heading) and re.match(_SETS_UP, chunk.text):
+        return "it installs software"
+    label = code.lead[-60:] if code.language is None else chunk.title or code.heading
+    if re.search(_INTERACTIVE, label) and re.fullmatch(r"[^\s|<]+(?: [^\s|<]+){0,2}", chunk.text):
+        return "it asks questions"
     return "it is written for Windows" if re.match(_WINDOWS, chunk.text) else None
 
 
 def _is_variant(step: Step, previous: Step) -> bool:
     """Another way to call the same script, unless it goes on from what that call made."""
     parts = step.template.parts if step.template else ()
-    if any(isinstance(part, File) and part.maker for part in parts):
+    if any(isinstance(part, File) and part.makers for part in parts):
         return False
     follows = step.title != previous.title and re.match(r"(?:step \d|then\b|第.步|然后)", step.title, re.I)
     return bool(step.scripts) and step.scripts == previous.scripts and not follows

@@ -23,9 +23,11 @@ _RULES = {
     "it needs root": [r"(?:sudo|su|doas|pkexec) "],
     "it installs software": [
         rf"(?:{_MANAGERS}) (?:-\S+ (?:[^-]\S* )?|pip |tool |global |env |workload |pub |mod ){{0,6}}"
+        r"(?:workspace \S+ )?"
         r"(?:i|ci|add|sync|get|update|upgrade|remove|tap|create|require|restore|download|enable"
         r"|fetch|tidy|link) ",
-        r"(?:pacman|dpkg -i|rpm -[iU]\w*|cpanm?|ensurepip) |(?:yarn|bundle) $|(?:npm|yarn|pnpm) init [^-]",
+        r"(?:pacman|dpkg -i|rpm -[iU]\w*|cpanm?|ensurepip) |(?:yarn|bundle) $",
+        r"(?:npm|yarn|pnpm) init (?:-\w )?[^-]",
         r"uv run (?:\S+ ){0,5}--with|R(?:script)? .*install|(?:\S+ ){1,3}install[-_A-Z]",
         r"(?:\S+ )+--install\S* |\S+ (?:mcp|plugins?|extensions?|skills) (?:marketplace )?add ",
         *_named("(?:un|re)?install"),
@@ -36,7 +38,7 @@ _RULES = {
     "it pushes or publishes": [
         *_named("push|publish|upload"),
         r"(?:\S+ ){1,3}(?:\+?send(?:-?e?mail|-?message)? |(?:push|publish|upload)[-_A-Z][\w-]* )",
-        r"(?:send)?mail ",
+        r"(?:send)?mail |send(?:[-_]\w+)?\.(?:py|[mc]?js|sh) ",
     ],
     "it deploys": [
         *_named("deploy|rollback"),
@@ -49,7 +51,8 @@ _RULES = {
     ],
     "it starts a server or keeps running": [
         r"(?:uvicorn|gunicorn|hypercorn|http\.server|http-server|live-server|nodemon|ngrok|redis-server) ",
-        r"\S+\.(?:py|[mc]?js|sh) start ",
+        r"\S+\.(?:py|[mc]?js|sh) start |(?!git |docker )\S+ start (?:[-./]|$)|(?:\S+-)?start\.\w+ ",
+        r"\S+ (?:mcp $|mcp[- ]serve)|worker\.\w+ $",
         r"(?:mongod|nginx|tensorboard|watch|top|htop|nohup) |vite $|php -S |jupyter (?:lab|notebook) ",
         r"(?:flask|streamlit|fastapi|expo) (?:\S+ ){0,2}(?:run|dev|start) |rails s ",
         r"(?:\S+ )+\S*boot:?[rR]un ",
@@ -61,32 +64,47 @@ _RULES = {
     ],
     "it uses the network": [
         r"(?:curl|wget|https?|ssh|scp|sftp|ftp|telnet|nc|ping|dig|nslookup|whois|yt-dlp|aria2c|rclone) ",
-        r"(?:gh|glab|aws|az|azd|gcloud|gsutil|bq|kubectl|oc|vercel|netlify|fly|flyctl|heroku|firebase) ",
+        r"(?!\w+ (?:config|alias) )(?:gh|glab|aws|az|azd|gcloud|gsutil|bq|kubectl|oc|vercel|netlify|fly) ",
+        r"(?:flyctl|heroku|firebase) ",
         r"(?:stripe|supabase|doctl|railway|sentry-cli|nmap|traceroute|ssh-copy-id) |openssl s_client ",
         r"(?:\S+ ){1,2}download |git remote update |redis-cli (?:\S+ )*(?:-h|--host)[ =]",
         r"(?:psql|pg_dump|pg_restore|mysql|mysqldump|mongo(?:sh|dump|restore)) ",
         r"git (?:\S+ ){0,4}(?:clone|fetch|pull|ls-remote|submodule) |rsync .*\S:|ollama (?:pull|run) ",
-        r"(?:docker|podman) (?:pull|run|build|buildx|compose) |(?:terraform|tofu) (?:init|plan) |wrangler ",
+        r"(?:docker|podman) (?:compose )?pull |wrangler ",
+        r"(?:terraform|tofu) (?:-\S+ )?(?:init|plan) |pip3? index ",
+        r"(?:pip3?|cargo|composer|bundle|bun pm)[ -]audit ",
+        r"(?:\S+ )+--(?:[\w-]+-)?(?:host|server|endpoint)[ =][\w-]+\.[\w.-]+[: ]",
+        r"(?!git |go )(?:\S+ )+(?:[\w-]+\.)+(?:com|org|io|net)/\w",
         r"(?:npm|pnpm|yarn) (?:audit|view|info|outdated|search) |helm (?!lint|template|create)",
         r"(?!git |sed |jq ).* (?:\S+=)?(?:https?|wss?|s3|gs|postgres(?:ql)?|mysql|mongodb|redis)://",
     ],
     "it changes this machine": [
         r"(?:kill|pkill|killall|reboot|shutdown|systemctl|service|launchctl|crontab|u?mount|mkfs\S*) ",
+        r"(?:ufw|iptables|useradd|usermod|ssh-add) |sysctl -w |(?:gh|gcloud|kubectl|az) (?:config|alias) ",
         r"git config --(?:global|system) \S+ \S|defaults write |diskutil |dd .*of=/dev/",
         r"(?:docker|podman) (?:\S+ )?(?:rmi?|prune|(?:re)?start|stop|kill|down) ",
     ],
-    "it asks questions": [r"(?:\S+ )+--interactive "],
-    "it opens a window or an editor": [r"(?:open|xdg-open|start|code|vim?|nano|emacs|osascript) "],
+    "it builds or enters a container": [r"(?:docker|podman)[ -](?:run|exec|build|buildx|compose) "],
+    "it asks questions": [
+        r"(?:\S+ )+--interactive |ssh-keygen (?!.*-[NlRFy])|(?:npm|yarn) init $",
+        r"git (?:add|checkout|reset|restore|stash|clean) (?:\S+ )?(?:-[pi]|--patch) ",
+    ],
+    "it opens a window or an editor": [
+        r"(?:open|xdg-open|start|code|vim?|nano|emacs|osascript) |git (?:(?:merge|diff)tool|rebase -i) ",
+        r"git commit ",
+    ],
 }
 _PATTERNS = {reason: re.compile("|".join(patterns)) for reason, patterns in _RULES.items()}
 # Their arguments are only text or names, whatever they say.
 _INERT = re.compile(
     r"(?:echo|printf|[ef]?grep|rg|cat|ls|cd|mkdir|touch|cp|mv|rm|chmod|test|which|type|command|head|wc|find) "
-    r"|git (?:stash|commit|add|log|diff|show|grep|checkout|switch|branch|tag) "
+    r"|git (?:stash|add|log|diff|show|grep|checkout|switch|branch|tag) (?!(?:\S+ )?(?:-[pi]|--patch) )"
+    r"|git commit (?:\S+ )*(?:-[a-z]*[mFC]|--(?:message|file|no-edit|fixup|reuse|dry-run))"
+    r"|(?:gh|glab) (?:help|alias list) |systemctl (?:status|show|is-|list-)|docker compose (?:config|ps|ls) "
     r"|(?:aws configure|(?:gcloud|kubectl|gh|az) config) (?:get|list|view|current-context)\b"
-    r"|(?!sudo|npx|uvx|bunx|pipx)(?:\S+ ){1,4}--help $|\S+ (?:--)?version $"
+    r"|(?!sudo|npx|uvx|bunx|pipx)(?:\S+ ){1,4}--help $|\S+ (?:--)?version (?:--client )?$"
 )
-_OUTSIDE = r"~|\$\{?HOME\b|\.\.(?:/|$)|/(?!(?:var/|private/)?tmp/[^*]|dev/)"
+_OUTSIDE = r"~|\$\{?HOME\b|\.\.(?:/|$)|/(?!(?:var/|private/)?tmp/(?!\*?$)|dev/)"
 
 
 def is_outside(path: str) -> bool:

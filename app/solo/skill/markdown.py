@@ -19,7 +19,7 @@ _LISTED = r"(?:`[^`]+`(?: \([^()]*\))?(?:[,，、]?\s*(?:and|or|then|和|或)\s*
 _LINK = r"\]\(\s*(?:<([^<>\n]{1,500})>|((?:[^\s()]|\([^\s()]{0,200}\)){1,500}))"
 _BAD_LABEL = re.compile(
     r"[❌✗✘🚫⛔]|^\W*(?:example\W+)?(?:"
-    r"(?:bad|wrong|incorrect|broken|unsafe|anti-?patterns?|don['’]?ts?|do not|never|avoid|not this)"
+    r"(?:bad|wrong|incorrect|broken|unsafe|forbidden|anti-?patterns?|don['’]?ts?|do not|never|avoid|not this)"
     r"(?: (?:examples?|way|usage|approach|do this|this))?\s*(?:[-–—:：(!.*>]|$)"
     r"|(?:错误|反面|不推荐)(?:的?(?:示例|做法|写法|用法|例子))?\s*(?:[:：(（*]|$)|反例)",
     re.I,
@@ -117,10 +117,11 @@ def _spans(text: str, line: int, heading: str, numbered: bool) -> Iterator[Code]
         if text.startswith("|"):
             code, lead = code.replace("\\|", "|"), lead.rpartition("|")[2]
         # Most spans are single names, which no label is about.
-        is_phrase = " " in code or "/" in code
+        is_phrase = " " in code or "/" in code or code.endswith((".py", ".sh", ".js", ".ps1"))
         if is_phrase and "`" in lead[-50:]:
             lead = re.sub(_LISTED, "", lead)
-        yield Code(code, line, None, heading, lead, numbered, is_phrase and labels_bad(lead))
+        bad = is_phrase and labels_bad(lead if lead.strip() else heading)
+        yield Code(code, line, None, heading, lead, numbered, bad, text[match.end() : match.end() + 40])
 
 
 def find_links(tokens: Sequence[Token]) -> Iterator[tuple[str, int]]:

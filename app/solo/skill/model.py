@@ -48,6 +48,7 @@ class Code(NamedTuple):
     lead: str = ""  # the prose just before it
     numbered: bool = False  # it stands in an item of a numbered list
     bad: bool = False  # it is labelled as what not to do
+    tail: str = ""  # the prose just after an inline span
 
 
 class Call(NamedTuple):

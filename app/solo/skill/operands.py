@@ -1,103 +1,97 @@
 """Tells which arguments of a command are files that it reads, and which it writes."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Mapping, Sequence
 from typing import Literal
 
 from solo.skill import programs
+from solo.skill.filenames import GLOB, could_be_path, is_file
+from solo.skill.interface import Argument
 
 # `input` is certainly read; `maybe` only looks like a file.
 Role = Literal["input", "maybe", "output"]
+Operand = tuple[int, str, Role]
 
-_EXTENSIONS = (
-    r"[ct]sv|jsonl?|ndjson|geojson|ya?ml|toml|ini|cfg|conf|env|xml|html?|css|mdx?|rst|txt|log|tex|bib|pdf"
-    r"|docx?|xlsx?|pptx?|od[tsp]|rtf|epub|eml|png|jpe?g|gif|webp|svg|tiff?|bmp|heic|ico|mp[34]|m4a|wav|flac"
-    r"|ogg|mov|mkv|webm|avi|srt|vtt|zip|tar|t?gz|bz2|xz|db|sqlite3?|sql|parquet|h5|np[yz]|pkl|pth?|onnx|ipynb"
-    r"|py|[mc]?js|[jt]sx|ts|sh|rb|go|rs|java|jar|c|h|cpp|cs|php|tf|proto|lock|bin|exe|dat|pem|diff|patch"
-    r"|bam|bed|vcf|fast[aq]|h5ad|pdb|sdf|dcm|nii|dump"
-)
-_FILE = re.compile(
-    rf"[^:=,@]*[^/:=,@\s]\.(?:{_EXTENSIONS})|[^\s:=,@]*/\w[\w.-]*\.[a-z]\w{{0,8}}|\.env[\w.]*"
-    r"|(?:[\w./-]*/)?(?-i:(?:Docker|Container|Make|Gem|Jenkins|Proc|Pip)file)(?:\.\w+)?",
-    re.I,
-)
-# Whatever the extension, authors give such names to example files.
-_EXAMPLE = (
-    r"(?:my[-_][\w-]*|(?:[\w-]*[-_])?(?:input|sample|file|diagram|model|script)\d?)\.(?!(?:com|org|net|io|id|name)$)"
-    r"[a-z]\w+|(?:input|my)[-_]?file"
-)
-# Any short extension but a domain's, or a noun that stands for the reader's own file.
-_OWN_FILE = re.compile(
-    r"[a-z_][\w-]*\.(?!(?:com|org|net|io|dev|ai|app|co|edu|gov|x|name|id|url)$)[a-z][a-z0-9]{1,3}"
-    r"|binary|program|filename|directory"
-)
-_FOLDER = re.compile(
-    r"(?:\.{1,2}|~|src|lib|data|docs|tests?)/[\w./-]*\w/?|[\w./-]*\w/"
-    r"|/(?:(?:my-?)?(?:project|repo)|src|workspace|home|Users|mnt)(?:/[\w./-]*)?|/app|/code"
-)
-_GLOB = re.compile(r"\w[\w./-]*(?:/[\w.-]*\*|\*/\w)|[\w-]*\*\.\w+$")
 _OUTPUT_FLAG = re.compile(
     r"-[oO]|output|--?(?:[\w-]+[-_])?(?:out|output|outdir|outfile|dest|destination|save(?:[A-Z]\w+)?|export|write|report|download"
     r"|log|to|cache|screenshot)(?:[-_](?:dir|file|path|to|as|folder|prefix|json|csv|md|html))?|--output[\w-]+"
+    r"|-sOutputFile|--(?:init|create)-\w+"
 )
 _DRAWS = r"--(?:[\w-]+-)?(?:graph|plot|chart|figure)s? \S+\.(?:html|png|svg|pdf)|--(?:html|pdf) \S*report\S*"
 _INPUT_FLAG = re.compile(
     r"-[if]|--?(?:[\w-]+-)?(?:in|input|file|source|src|from|config|data|schema|template)|--input-(?!format|type)\w+"
 )
+_JOINED = r"(?:--?[\w-]+|[A-Z]|if|in|input|data|source|config|cfg)="  # `--in=a.csv`, or `data=train.yaml`
 _TEXT_FLAG = r"--?(?:i?name|i?path|title|message|m|exclude|include|ignore|glob|pattern|filter)"
 _OUTPUT_NAME = r"(?i)(?:^|[/_.-])(?:out|outputs?|outfile)(?:$|[/_.\d-])"
 _RESULT_NAME = r"(?i)merged|combined|result|report|filled|converted|cleaned|fixed|final"
+_DONE_TO_IT = r"(?<![a-z])(?!expected|saved)[a-z]{3,}ed\.\w+$"  # pruned.nw, decrypted.pdf
 _MAKES = r"gen|make|creat|build|render|export|write|draw|plot|record|captur|fetch|report"
-_NO_FILES = re.compile(r"echo|printf|test|\[|rm|rmdir|which|command|type|basename|dirname|git|export|mktemp")
+_NO_FILES = re.compile(r"echo|printf|test|\[|rmdir|which|command|type|basename|dirname|git|export|mktemp")
 _WRITES_ALL = re.compile(r"mkdir|touch|tee")
 _WRITES_LAST = re.compile(r"cp|mv|ln|rsync|ffmpeg|convert|magick|sox|pdftotext|pdftoppm|qpdf|pdfunite|venv")
-_READS_ALL = re.compile(r"cat|head|tail|wc|sort|cd|source|\.|cp|mv|diff|unzip|chmod")
+_READS_ALL = re.compile(r"cat|head|tail|wc|sort|cd|source|\.|cp|mv|diff|unzip|chmod|rm")
 _PATTERN_FIRST = re.compile(r"[ef]?grep|rg|sed|[gm]?awk|jq|yq|chmod")
 _CREATES = re.compile(r"(?:init|new|create|scaffold|save|screenshot|snapshot|dump|download)(?![a-z])")
 _FILLS_A_FOLDER = r"unzip|generat|scaffold|init|create"
 _ONLY_READS = r"valid|check|compar|diff|verif|lint|analy|schema|config|test|eval|scor|audit|(?<!p)review"
-# Build tools read their project's file without being told to.
-_MANIFESTS = {
-    "package.json": r"(?:npm|pnpm|yarn) (?:run \S|test |build |lint )",
-    "Cargo.toml": r"cargo (?:build|check|clippy|test|run|bench|fmt) ",
-    "go.mod": r"go (?:build|test|vet) (?:\S+ )*\./\.\.\. ",
-    "pom.xml": r"mvn (?:-\S+ )*(?:\w+:)?(?:clean|compile|test|package|verify) ",
-}
+_GIT_READS = r"git (?:-C \S+ )?(?:(?P<all>add|apply|blame|restore|rm)|checkout|reset) "
+# What a script's own name and help for an argument say of it.
+_SAID_OUTPUT = (
+    r"(?i)(?:\S*[-_])?(?:out(?:put)?s?|dest(?:ination)?)(?:[-_]?(?:dir|file|path|folder|name))?\n"
+    r"|.*\n(?:optional:? |the |path (?:to|for|of) (?:the )?)*"
+    r"(?:output|destination|write|save|export|where to)\b"
+    r"|.*\n[\w ]{0,40} to (?:write|save|create|initiali[sz]e|generate|export)\b"
+)
+_SAID_READ = r"(?i)\b(?:input|source|existing|path to|to (?:read|check|validate|analy[sz]e|convert))\b"
+_SAID_INPUT = (
+    r"(?i)(?!.*\n.*\b(?:or|name|format|type|extension|pattern|glob|number|url|id|exclude|ignore)s?\b)"
+    r"(?:-*(?:\w+[-_])?(?:file|filepath|dir|directory|folder)s?\n"
+    r"|.*\n(?:(?:input|source) (?:[\w./-]+ ){0,2}(?:file|directory|folder)|path to )\b)"
+)
 
 
-def manifest(argv: Sequence[str]) -> str | None:
-    line = " ".join([*argv[:40], ""])
-    found = next((name for name, pattern in _MANIFESTS.items() if re.match(pattern, line)), None)
-    return None if found and re.search(r" -(?:[Cf]|-(?:prefix|cwd|dir|manifest|help))", line) else found
+def operands(
+    argv: Sequence[str], bundled: bool, declared: Mapping[int, Argument] = {}, made: Container[str] = ()
+) -> list[Operand]:
+    """The index, the path and the role of each. In `key=path` the path is the end of the word.
 
-
-def _is_file(word: str, bundled: bool) -> bool:
-    # A sentence may end in a file's name, and a domain with a path is not a file.
-    if (
-        len(word) > 250
-        or word.count(" ") > 2
-        or re.search(r"[*?\n|\\^(]|^-|^\d[\d.]*/|^[\w.-]+\.(?:com|org|io|net)/", word)
-    ):
-        return False
-    found = _FILE.fullmatch(word) or _FOLDER.fullmatch(word) or (bundled and _OWN_FILE.fullmatch(word))
-    proper_name = r"[A-Z]\w+\.(?:js|[A-Z][a-z]+)"
-    return bool(found or re.fullmatch(_EXAMPLE, word)) and not re.fullmatch(proper_name, word)
-
-
-def operands(argv: Sequence[str], bundled: bool) -> Iterator[tuple[int, str, Role]]:
-    """Yields the index, the path and the role of each. In `--flag=path` the path is the end of the word.
-
-    A bundled script may read a format of its own field, so for it any extension makes a file.
+    A bundled script may read a format of its own field, so for it any extension makes a file. So does any
+    that an earlier step has `made`. What a script has `declared` of an argument counts for more than a guess.
     """
+    found: dict[int, Operand] = {
+        index: (index, word, "maybe")
+        for index, word in enumerate(argv)
+        if index and word in made and re.fullmatch(r"[\w./-]+\.\w+", word) and not _takes_no_files(argv, 0)
+    }
+    found |= {operand[0]: operand for operand in _guesses(argv, bundled)}
+    for index, argument in declared.items():
+        value = argv[index].split("=", 1)[-1] if argv[index].startswith("-") else argv[index]
+        said = f"{argument.name}\n{argument.help}"
+        if argument.choices or argument.type in ("int", "float"):
+            found.pop(index, None)
+        elif re.match(_SAID_OUTPUT, said):
+            found[index] = index, value, "output"
+        elif index in found and found[index][2] == "output" and not re.search(_SAID_READ, said):
+            continue  # a bare "directory" or "file" may be either, so the guess stands
+        elif re.match(_SAID_INPUT, said) and (index in found or could_be_path(value)):
+            found[index] = index, value, "input"
+    return sorted(found.values())
+
+
+def _guesses(argv: Sequence[str], bundled: bool) -> Iterator[Operand]:
     start = programs.target(argv) or programs.layers(argv)[-1]
     name = programs.base_name(argv[start])
-    if _NO_FILES.fullmatch(name):
+    if name == "git":
+        yield from _of_git(argv, start)
+    if _takes_no_files(argv, start):
         return
+    names_output = any(_OUTPUT_FLAG.fullmatch(word.partition("=")[0]) for word in argv[start:])
     program = programs.inline_program(argv)
     positional = []
     for index in range(start + 1, len(argv)):
         word = argv[index]
-        flag, value = word.split("=", 1) if re.match(r"--?[\w-]+=", word) else (argv[index - 1], word)
+        flag, value = word.split("=", 1) if re.match(_JOINED, word) else (argv[index - 1], word)
         if value.startswith("-") or index == program:
             continue
         if flag in ("-d", "--dir") and re.search(_FILLS_A_FOLDER, name):
@@ -107,50 +101,86 @@ def operands(argv: Sequence[str], bundled: bool) -> Iterator[tuple[int, str, Rol
                 positional.append(index)
         elif _OUTPUT_FLAG.fullmatch(flag) or (flag == "--filename" and re.search(_MAKES, name)):
             yield index, value, "output"
-        elif _GLOB.match(word) and not re.fullmatch(_TEXT_FLAG, flag):
+        elif GLOB.match(word) and not re.fullmatch(_TEXT_FLAG, flag):
             yield index, word, "maybe"
-        elif not flag.startswith("-") or _WRITES_LAST.fullmatch(name) or name in ("tar", "zip"):
+        elif (
+            (value == word and not flag.startswith("-"))
+            or _WRITES_LAST.fullmatch(name)
+            or name in ("tar", "zip")
+        ):
             positional.append(index)
         elif _is_value_a_file(flag, value, bundled):
             is_input = _INPUT_FLAG.fullmatch(flag)
-            is_output = re.search(_OUTPUT_NAME, value) or re.fullmatch(_DRAWS, f"{flag} {value}")
+            is_named_output = not names_output and re.search(_OUTPUT_NAME, value)
+            is_output = is_named_output or re.fullmatch(_DRAWS, f"{flag} {value}")
             yield index, value, "input" if is_input else "output" if is_output else "maybe"
     positional = positional[1:] if _PATTERN_FIRST.fullmatch(name) else positional
-    yield from _positional(argv, start, positional, [n for n in positional if _is_file(argv[n], bundled)])
+    files = [index for index in positional if is_file(argv[index], bundled)]
+    yield from _positional(argv, start, positional, files, names_output)
+
+
+def _takes_no_files(argv: Sequence[str], start: int) -> bool:
+    name = programs.base_name(argv[start])
+    return bool(_NO_FILES.fullmatch(name)) or (
+        name == "rm" and any(re.match(r"-\w*f", word) for word in argv)
+    )
+
+
+def _of_git(argv: Sequence[str], start: int) -> Iterator[Operand]:
+    """In `checkout` and `reset`, a word may also be a branch."""
+    found = re.match(_GIT_READS, " ".join(["git", *argv[start + 1 : start + 5], ""]))
+    if argv[start + 1 : start + 2] == ["-C"] and could_be_path(
+        folder := "".join(argv[start + 2 : start + 3])
+    ):
+        yield start + 2, folder, "input"
+    elif found and not {"-b", "-B", "-s", "-L", "--source"} & {*argv}:
+        for index in range(start + 2, len(argv)):
+            is_path = could_be_path(argv[index]) or GLOB.match(argv[index])
+            if is_path if found["all"] else is_file(programs.base_name(argv[index])):
+                yield index, argv[index], "input"
 
 
 def _is_value_a_file(flag: str, value: str, bundled: bool) -> bool:
     if _INPUT_FLAG.fullmatch(flag):
-        return _is_file(value, bundled and "." in value)
-    return " " not in value and _is_file(value, False) and not re.fullmatch(_TEXT_FLAG, flag)
+        return is_file(value, bundled and "." in value) or (
+            flag == "--input" and "/" in value and could_be_path(value)
+        )
+    return " " not in value and is_file(value) and not re.fullmatch(_TEXT_FLAG, flag)
 
 
 def _positional(
-    argv: Sequence[str], start: int, indexes: list[int], files: list[int]
-) -> Iterator[tuple[int, str, Role]]:
+    argv: Sequence[str], start: int, indexes: list[int], files: list[int], names_output: bool
+) -> Iterator[Operand]:
     name = programs.base_name(argv[start])
-    written, named = set(_written(argv, start, indexes, files)), set(files)
+    written, named = set(_written(argv, start, indexes, files, names_output)), set(files)
+    # Where every file stands in `output/`, that folder says nothing about any one of them.
+    all_alike = len(files) > 1 and all(re.search(_OUTPUT_NAME, argv[index]) for index in files)
     reads = _READS_ALL.fullmatch(name) or _PATTERN_FIRST.fullmatch(name)
     for index in indexes:
         word = argv[index]
-        is_named_output = index in named and not reads and re.search(_OUTPUT_NAME, word)
+        is_named_output = index in named and not (reads or all_alike) and re.search(_OUTPUT_NAME, word)
         is_subject = is_named_output and index == indexes[0] and _is_subject(argv, start, word)
-        takes_a_path = name in ("cd", "cat") or argv[index - 1] == name == "find"
+        takes_a_path = name in ("cd", "cat", "rm") or argv[index - 1] == name == "find"
+        is_path = (
+            GLOB.match(word) or (takes_a_path and could_be_path(word)) or (reads and word.startswith("$"))
+        )
         if index in written or (is_named_output and not is_subject):
             yield index, word, "output"
-        elif index in named or _GLOB.match(word) or (takes_a_path and re.fullmatch(r"[\w~./-]*\w", word)):
+        elif index in named or is_path:
             yield index, word, "input" if reads else "maybe"
 
 
 def _is_subject(argv: Sequence[str], start: int, word: str) -> bool:
     """With nothing else to work on, `recalc.py output.xlsx` reads what the reader made before."""
     name = programs.base_name(argv[start])
-    if re.search(_MAKES, name) or any(_is_file(other, False) for other in argv[start + 1 :] if other != word):
+    if re.search(_MAKES, name) or any(is_file(other) for other in argv[start + 1 :] if other != word):
         return False
     return bool(re.search(r"\.(?:docx|xlsx|pptx)$", word) or re.search("valid|check|verif|lint", name))
 
 
-def _written(argv: Sequence[str], start: int, indexes: list[int], files: list[int]) -> list[int]:
+def _written(
+    argv: Sequence[str], start: int, indexes: list[int], files: list[int], names_output: bool
+) -> list[int]:
     name = programs.base_name(argv[start])
     first = argv[start + 1] if start + 1 < len(argv) else ""
     if _WRITES_ALL.fullmatch(name):
@@ -159,7 +189,7 @@ def _written(argv: Sequence[str], start: int, indexes: list[int], files: list[in
         return indexes[-1:]
     if name == "zip" or (name == "tar" and re.match(r"-?[a-z]*c", first)):
         return files[:1]
-    if any(_OUTPUT_FLAG.fullmatch(word.partition("=")[0]) for word in argv[start:]):
+    if names_output:
         return []
     if _CREATES.match(name) or _CREATES.match(first) or "scaffold" in name:
         return (files or indexes)[-1:]
@@ -176,5 +206,6 @@ def _written(argv: Sequence[str], start: int, indexes: list[int], files: list[in
         programs.extension(source) != programs.extension(last)
         or re.search("conver|clean|resize", name)
         or (re.search(_RESULT_NAME, last) and not re.search(_RESULT_NAME, source))
+        or re.search(_DONE_TO_IT, last)
     )
     return files[-1:] if converts and not re.search(_ONLY_READS, f"{name} {first} {last}") else []

@@ -8,23 +8,21 @@ from collections.abc import Container, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
-from solo.skill import programs
+from solo.skill import implied, programs
 from solo.skill.bundle import Bundle, Match
 from solo.skill.manual import is_outside
 from solo.skill.model import Input
-from solo.skill.operands import manifest, operands
+from solo.skill.operands import operands
 from solo.skill.quoting import expanded, literal
 from solo.skill.shell import Shell, Word
 from solo.skill.slots import slot_at
 from solo.skill.template import Edit, File, Rewrite, Slot, Template
+from solo.skill.usage import meanings
 
 _TEMP = re.compile(r"(?<![\w./~$}>)-])(?<!\w:)(?:/private|/var)?/tmp(?![\w.-])")
 _REST = re.compile(r"(?:/[\w.@+/-]{0,300})?")
 _SET_BY_SOLO = re.compile(r"\$\{?(?:(?:CLAUDE_)?SKILL_DIR|TRAESKILL_ROOT)\b")
-_OPENED = (
-    r"\b(?:open|parse|load\w{0,20}|read\w{0,20}|\w{0,20}Reader)"
-    r"""\(['"](\w[\w./-]{0,200}\.\w+)['"](?:\)|, ?['"](?:r|utf))"""
-)
+_HOME = r"^\$(?:HOME|\{HOME\})(?=/[\w./-]+$)"
 # Every project has these, so the skill's own copy is not what a command means.
 _COMMON_NAME = r"(?i)(?:readme|skill|license|package|config|settings|requirements|index|main|\.env).*"
 
@@ -33,9 +31,11 @@ _COMMON_NAME = r"(?i)(?:readme|skill|license|package|config|settings|requirement
 class Paths:
     shell: Shell
     bundle: Bundle
-    made: Mapping[str, Template]  # what earlier steps write
+    # The earlier steps that write each path. A folder that they leave empty ends in a slash.
+    made: Mapping[str, tuple[Template, ...]]
     derived: bool  # a declared step has only its script rewritten, and never by a guess
     folder: str | None  # the working folder, relative to the workspace; None once it is unknown
+    mention: bool = False  # prose names the script, and leaves it to the reader how to start it
     # What `edits` finds on its way:
     scripts: dict[int, Match] = field(default_factory=dict)  # by the offset of the command that runs it
     guesses: list[tuple[Word, Match]] = field(default_factory=list)
@@ -53,6 +53,8 @@ class Paths:
             yield from self._assignment_edits()
         for words in shell.commands:
             yield from self._command_edits(words)
+        for word in shell.loop_items if self.derived else ():
+            yield from self._glob_edits(word, word.start)
         for operator, word in shell.redirects:
             if operator == "<" and self.derived:
                 yield from self._read_edits(word, word.text, certain=True)
@@ -63,8 +65,8 @@ class Paths:
             return None
         return posixpath.normpath(posixpath.join(self.folder, path))
 
-    def _note_output(self, path: str) -> None:
-        self.outputs.add(self._in_workspace(path) or posixpath.normpath(path))
+    def _note_output(self, path: str, empty: bool = False) -> None:
+        self.outputs.add((self._in_workspace(path) or posixpath.normpath(path)) + "/" * empty)
         self.writes_outside |= is_outside(path) and not self.bundle.inside(path) and "path/to" not in path
 
     def _to_skill(self, start: int, end: int, path: str, unless: str | None, tool: str | None = None) -> Edit:
@@ -85,33 +87,45 @@ class Paths:
         target = programs.target(argv)
         if target and argv[target - 1] == "-m":
             yield from self._module_edits(words[0].start, argv[target])
-        elif target is not None:
-            yield from self._script_edits(words, target)
-        for index, path, role in operands(argv, words[0].start in self.scripts) if self.derived else ():
-            if role == "output":
-                self._note_output(path)
-            else:
-                yield from self._read_edits(words[index], path, certain=role == "input")
-        if self.derived and (program := programs.inline_program(argv)):
-            yield from self._program_edits(words[program])
-        if self.derived and self.folder == "." and (name := manifest(argv)) and name not in self.outputs:
-            yield self._implied(words[0].start, name, name)
+        elif target is not None or (self.derived and self.bundle.has_command(argv[0])):
+            yield from self._script_edits(words, target or 0)
+        if self.derived:
+            yield from self._operand_edits(words, argv, target or 0)
+            yield from self._implied_edits(words, argv)
         if argv[0] in ("cd", "pushd"):
             known = len(argv) == 2 and argv[1] != "-" and not self.shell.region(words[0].start).closed
             is_followed = known and self.bundle.inside(argv[1]) is None
             self.folder = self._in_workspace(argv[1]) if is_followed else None
 
-    def _program_edits(self, program: Word) -> Iterator[Edit]:
-        for path in re.findall(_OPENED, program.text)[:20]:
+    def _operand_edits(self, words: list[Word], argv: list[str], target: int) -> Iterator[Edit]:
+        script = self.scripts.get(words[0].start)
+        parser = self.bundle.interface(script.path) if script and len(argv) > target + 1 else None
+        declared = meanings(parser, argv, target + 1) if parser else {}
+        for index, path, role in operands(argv, bool(script), declared, self.made):
+            if role == "output":
+                self._note_output(path, empty=argv[0] == "mkdir")
+            else:
+                yield from self._read_edits(words[index], path, certain=role == "input")
+
+    def _implied_edits(self, words: list[Word], argv: list[str]) -> Iterator[Edit]:
+        start = words[0].start
+        if self.folder == "." and (name := implied.manifest(argv)) and name not in self.outputs:
+            yield self._implied(start, name, name)
+        if output := implied.default_output(argv):
+            self._note_output(output)
+        inline = programs.inline_program(argv)
+        reads_heredoc = not inline and programs.LANGUAGES.fullmatch(argv[0]) and argv[1:] in ([], ["-"])
+        program = argv[inline] if inline else self.shell.heredoc_after(start) if reads_heredoc else ""
+        for path in implied.opened(program):
             here = self._in_workspace(path)
             # A program that names a file twice may well write it first.
             if here and not self.bundle.has(here) and self.shell.text.count(path) == 1:
-                yield self._implied(program.start, here, here)
+                yield self._implied(start, here, here)
 
     def _implied(self, at: int, path: str, made_as: str) -> Edit:
         """A file that must exist but cannot be swapped for another, so it takes up no text."""
-        maker = self.made.get(made_as) or self.made.get(posixpath.dirname(made_as))
-        return at, at, File(Slot("", Input(path, "file")), "", maker)
+        makers = self.made.get(made_as) or self.made.get(posixpath.dirname(made_as), ())
+        return at, at, File(Slot("", Input(path, "file")), "", makers)
 
     def _module_edits(self, start: int, module: str) -> Iterator[Edit]:
         if path := self.bundle.module(module):
@@ -138,7 +152,8 @@ class Paths:
         self.scripts[words[0].start] = match
         if match.by_name and (self.folder is not None or "/" in word.text.removeprefix("./")):
             self.guesses.append((word, match))
-        if target == 0 and "/" not in word.text:
+        is_mention = self.mention and len(words) == 1 and not word.text.startswith("./")
+        if target == 0 and ("/" not in word.text or is_mention or word.text.endswith(".ps1")):
             # A bare name is shorthand: the shell would look for it on PATH, and it need not be executable.
             interpreter = programs.INTERPRETERS.get(programs.extension(word.text))
             yield self._to_skill(word.start, word.end, match.path, None, interpreter)
@@ -153,13 +168,17 @@ class Paths:
 
     def _read_edits(self, word: Word, path: str, certain: bool) -> Iterator[Edit]:
         joined = path != word.text  # --flag=path
-        is_quoted_flag = joined and not self.shell.text.startswith("-", word.start)
+        is_quoted_flag = joined and self.shell.text[word.start] != word.text[0]
         if self.bundle.inside(path) is not None or is_quoted_flag:
             return
         start = self.shell.text.index("=", word.start) + 1 if joined else word.start
         here = self._in_workspace(path)
-        if "$" in path and path in self.made and path not in self.outputs and not self._tolerates(word):
-            yield self._implied(start, re.sub(r"\$\{?\w+\}?", "*", path), path)
+        value = self.shell.assigned.get(path.strip("${}"), path) if path.startswith("$") else path
+        is_made = value in self.made and self.outputs.isdisjoint((path, value))
+        if "$" in path and is_made and not self._expects_absence(word):
+            yield self._implied(start, re.sub(r"\$\{?\w+\}?", "*", value), value)
+        elif (home := re.sub(_HOME, "~", path)) != path and not self._expects_absence(word):
+            yield self._implied(start, home, path)
         elif self.shell.is_dynamic(word):
             yield from self._glob_edits(word, start)
         elif here and self.bundle.has(here) and here not in self.outputs:
@@ -167,24 +186,29 @@ class Paths:
         elif here and (match := self._shipped_elsewhere(path, here)):
             self.guesses += [(replace(word, text=path), match)] if match.by_name else []
             yield self._to_skill(start, word.end, match.path, here)
-        elif word.text not in self._tested and not self._tolerates(word):
+        elif not self._expects_absence(word):
             yield from self._file_edits(start, word.end, path, certain)
 
     def _glob_edits(self, word: Word, start: int) -> Iterator[Edit]:
         """The folder in `slides/*.png` stands for the files in it; `run_*/log.txt` has to match."""
         text = self.shell.text[start : word.end]
-        folder = re.match(r"(\w[\w./-]*)/[\w.-]*\*", text)
+        folder = re.match(r"((?:\./)?\w[\w./-]*)/[\w.-]*\*", text)
         if folder and not self.shell.holes_in(start, start + folder.end()):
             prefix = Word(start, start + folder.end(1), folder[1])
             yield from self._read_edits(prefix, prefix.text, certain=False)
-        elif re.fullmatch(r"[\w.-]+\*/[\w./*-]+|[\w-]*\*\.\w+", text) and not fnmatch.filter(
-            [*self.bundle.files, *self.made, *self.outputs], text
+        elif (
+            re.fullmatch(r"[\w.-]+\*/[\w./*-]+|[\w-]*\*[\w*-]*\.\w+", text)
+            and not self._expects_absence(word)
+            and not fnmatch.filter([*self.bundle.files, *self.made, *self.outputs], text)
         ):
             yield from self._file_edits(start, word.end, text, certain=False)
 
     def _shipped_elsewhere(self, path: str, here: str) -> Match | None:
         if here in self.outputs or here in self.made or re.fullmatch(_COMMON_NAME, programs.base_name(path)):
             return None
+        first, _, rest = path.rstrip("/").partition("/")
+        if first in (self.bundle.name, self.bundle.root.name) and rest in self.bundle.folders:
+            return Match(rest)
         match = self.bundle.find(path)
         return match if match and (not match.by_name or "/" not in path) else None
 
@@ -196,13 +220,16 @@ class Paths:
         if here == "." or (temp and temp[0] == here):
             return
         above = [here[: slash.start()] for slash in re.finditer("/|$", here)]
-        maker = next(filter(None, map(self.made.get, reversed(above))), None)
+        empty = [f"{folder}/" for folder in above]
+        # In a folder that was only just made, a file that is not certainly read is an output.
+        places = [*reversed(above), *(empty[-1:] if certain else empty)]
+        makers = next(filter(None, map(self.made.get, places)), ())
         # The first mention of a file in the temp folder is more often a write than a read.
-        if self.outputs.isdisjoint(above) and (certain or maker or not temp):
+        if self.outputs.isdisjoint([*above, *empty]) and (certain or makers or not temp):
             input = Input(here, "file", required=False, description="an example file; choose yours")
             slot = replace(slot_at(self.shell, start, end, input), quoting="bare")
             shown = expanded("TRAESKILL_TMP", rest=path[temp.end() :]) if temp else slot.text
-            yield start, end, File(slot, shown, maker)
+            yield start, end, File(slot, shown, makers)
         elif temp:
             self.outputs.add(here)
 
@@ -210,10 +237,11 @@ class Paths:
     def _tested(self) -> set[str]:
         return set(re.findall(r"""(?:\[|test|!) +-[efdsrx] +["']?([^\s"']+)""", self.shell.text))
 
-    def _tolerates(self, word: Word) -> bool:
+    def _expects_absence(self, word: Word) -> bool:
         """Whether the command is written to cope with the file's absence."""
         rest = self.shell.text[word.end : word.end + 200].partition("\n")[0]
-        return "||" in rest or "2>/dev/null" in rest
+        is_tested = not self._tested.isdisjoint((word.text, word.text.partition("/")[0]))
+        return is_tested or "||" in rest or "2>/dev/null" in rest
 
     def _folder_edits(self, authors_variables: Container[str]) -> Iterator[Edit]:
         text = self.shell.text

@@ -8,7 +8,9 @@ import re
 from typing import NamedTuple
 
 from solo.skill.model import Input
+from solo.skill.standins import TAKES_NAMES, Place, is_capitals, is_label, is_named
 
+_CUT_SHORT = r"[\w-]{0,20}[\d_-][a-zA-Z]{0,8}|(?<==)\w{1,20}|https?://"  # a token, as in `0x...`
 _FORMS = {
     "arguments": r"(?P<>\$ARGUMENTS(?:\[\d+\]|\b)|\$\{ARGUMENTS\})",
     "path": r"(?<![\w./~-])(?P<>(?:[\w.~-]{0,40}/){0,3}path[/_-]to/[\w./-]*"
@@ -19,23 +21,29 @@ _FORMS = {
     r"""(?<!\s)(?:(?<!\s[012])>|>(?![^\s"']))(?:\.\.\.(?![\w<{]))?""",
     "editor": r"\$\{input:(?P<>\w{1,80})(?::[^}\n]{0,120})?\}",
     "double": r"\$?\{\{ ?(?P<>\w[\w .|/:-]{0,80}?) ?\}\}",
-    # Not `${x}`, `%{x}`, `{3}`, `{1..5}` or `{a,b}`.
-    "brace": r"(?<![$%\\@^{])\{(?!\d+(?:\.\.|\})|\w\.\.)(?P<>\w[\w .|/-]{0,80}(?<! )|\.\.\.)\}",
+    # Not `${x}`, `%{x}`, `{3}`, `{1..5}`, `{a,b}` or git's `@{x}` and `main@{upstream}`.
+    "brace": r"(?<![$%\\^{])(?<![^a-z]@)(?<!^@)\{(?!(?:u|upstream|push|yesterday)\}|\d+(?:\.\.|\})|\w\.\.)"
+    r"(?P<>\w[\w .|/-]{0,80}(?<! )|\.\.\.)\}",
     "your": r"(?<![\w$])(?<!\$\{)"
-    r"(?P<>(?:YOUR|[Yy]our)(?:[_-][\w-]{1,80}|(?:\.\w+)?@[\w.]+)|[A-Za-z][\w-]{0,40}[_-](?:HERE|here)"
-    r"|(?:REPLACE|CHANGE)_?ME|dbname|my-?org)(?![=\w-])",
-    "phrase": r"""(?<=["'])(?P<>(?:[Yy]our |你的)[\w -]{1,60})(?=["'])""",
-    "label": r"""(?<=["'])(?P<>(?:[A-Za-z]{1,20} ){0,2}"""
-    r"(?:[Dd]escription|(?:goes|text) here|text|query|terms?|keywords?|topic|prompt|pattern"
-    r"""|[Nn]ame|[Tt]itle))(?=["'])""",
+    r"(?P<>(?:[a-z]{2,5}_)?(?:YOUR|[Yy]our)(?:[_-][\w-]{1,80}|(?:\.\w+)?@[\w.]+)"
+    r"|[A-Za-z][\w-]{0,40}[_-](?:HERE|here)"
+    r"|(?:REPLACE|CHANGE)_?ME|dbname|my-?org|owner/repo|(?<=@)username)(?![=\w-])",
+    "named": r"""(?<![^\s="'/])(?P<>[a-z]{2,20}[-_]name)(?![^\s"'/])""",
+    "phrase": r"""(?<=["'])(?P<>(?:[Yy]our |YOUR |你的|(?:brief |short )?[Dd]escription of )"""
+    r"""(?:[\w -]|(?<=\w)'(?=\w)){1,60})(?=["'])""",
+    "label": r"""(?<=["'])(?P<>(?:[A-Za-z\d]{1,20} ){0,2}"""
+    r"(?i:description|(?:goes|text) here|text|query|terms?|keywords?|topic|prompt|pattern|name|title|message"
+    r"""|subject|question|reason))(?=["'])""",
     "filler": r"(?<![^\W_])(?<![$%+])"
-    r"(?P<>(?:[a-z]{2,4}[_-])?x{3,}|[a-z]{2,4}_abc123|v?X\.Y\.Z|X{3,}|N{3,}"
+    r"(?P<>(?:[a-z]{2,4}[_-])?x{3,}|[a-z]{2,4}_abc123|abc123def456(?!\.\.)|v?X\.Y\.Z|X{3,}|N{3,}"
     r"|YYYY(?:-?MM(?:-?DD)?)?)(?![^\W_])",
-    "dots": r"""(?<![^\s="'\[])(?P<>(?:[\w-]{1,20}[\d_-])?(?:\.\.\.|…))(?![^\s"'\]])""",
+    "dots": rf"""(?<![^\s="'\[])(?P<>(?:{_CUT_SHORT})?(?:\.\.\.|…))(?![^\s"'\]])""",
     "gap": r"(?<=/)(?P<>(?:[\w-]{1,20}[_-])?\.\.\.)(?=/\w)",
-    "square": r"""(?:(?<=[_/"=-])|(?=\[[Yy]our ))\[(?P<>[^\W\d][\w -]{2,60})\](?![^/.,"\s])""",
-    "blank": r"""(?:(?<=[\w:,] )|(?<=[\w:,] '))\[(?P<>[^\W\d][^\[\]<>{}\n"'`$=|]{2,120})\](?![\w(\[])""",
-    "capitals": r"""(?<![^\s="/])(?P<>[A-Z][A-Z0-9_]{0,40})(?![^\s"/])""",
+    "square": r"""(?:(?<=[_/"=-])|(?=\[[Yy]our |\[[\w -]{3,60}\]/))"""
+    r"""\[(?P<>[^\W\d][\w -]{2,60})\](?![^/.,"\s])""",
+    "blank": r"""(?:(?<=[\w:,—→] )|(?<=[\w:,] ')|(?<=\n))"""
+    r"""\[(?P<>[^\W\d][^\[\]<>{}\n"'`$=|]{2,120})\](?![\w(\[])""",
+    "capitals": r"""(?<![^\s="'/@:])(?P<>[A-Z][A-Z0-9_]{0,40})(?![^\s"'/@:])""",
 }
 # The lookahead only saves time: no other form starts inside a word.
 _CANDIDATE = re.compile(
@@ -47,19 +55,12 @@ _OPTIONAL = re.compile(
     r"(?<=[ \t])\[(?![\s\[])(?:[^\[\]\n]|\[[^\[\]\n]{1,100}\]){1,200}(?<!\s)\](?:\.\.\.)?(?![^\s;|)])"
 )
 _ALTERNATIVES = r"(?<![^\s=])[\w.-]{1,30}(?:\|[\w.-]{1,30}){1,30}(?![^\s\]])"
-_NAMES_A_VALUE = (
-    r"(?:\w+_)?(?:ID|NAME|FILE|FILENAME|PATH|URL|DIR|KEY|TOKEN|NUMBER|QUERY|SLUG|TEXT|PROMPT|REPO|BRANCH|INPUT"
-    r"|OUTPUT|SHA|PROJECT|TITLE|BODY|BASE|COUNT|PAGE|SECONDS|USERNAME|PASSWORD|MESSAGE|PATTERN|KEYWORD|TOPIC"
-    r"|DESCRIPTION|FOLDER|DIRECTORY|HOST|PORT|OWNER)S?(?:_\w+)?"
-)
-_NAMED = r"issue|task|project|chat|group|channel|paper|page|document|event|company|message|comment|reply"
 _CODE = r"(?m)\w\(|=>|^\s*(?:import|from|const|let|def) |\\\w+\{"
 _MARKUP = r"</\w|/>|<!\w|<\?xml"
 _TAGS = r"/.*|br|hr|p|b|i|a|h[1-6]|div|span|li|ul|tr|td|html|head|img|svg|.*=.*|\S+@\S+"
 _TAGS_OR_NAMES = r"title|body|script|style|table|form|link|meta|input"
 # Their quoted arguments are programs or patterns, in which braces and tags mean something else.
 _LANGUAGES = re.compile(r"jq|yq|[gm]?awk|sed|[ef]?grep|rg|perl|xargs|parallel|fd|tr")
-_TAKES_NAMES = r"echo|printf|printenv|unset|read|env|[ef]?grep|rg|which|type|getconf|cat|ls"
 _TAKES_FORMATS = r"mktemp|date|echo|printf|[ef]?grep|rg|sed"
 _TEMPLATE_FLAG = r"--?(?:[\w-]*template|format|pretty|jq|q|w|c|e|pattern|regex)"
 _FILTERS = re.compile(
@@ -75,16 +76,6 @@ class Hole(NamedTuple):
     end: int
     form: str  # the name of its pattern in _FORMS, or "alternatives"
     name: str
-
-
-class Place(NamedTuple):
-    """Where a candidate turned out to stand."""
-
-    quoted: str | None  # the whole text of the quotes or the heredoc around it
-    program: str
-    previous: str  # the word before it, or the flag that it is joined to by =
-    word: str  # the whole argument that it is part of
-    before: str  # the few characters in front of it
 
 
 def candidates(text: str) -> list[Hole]:
@@ -119,7 +110,7 @@ def mask(text: str, holes: list[Hole], optional: list[tuple[int, int]]) -> str:
             continue
         masked[start:end] = (b" " + inner).ljust(end - start)
     for hole in holes:
-        if hole.form not in ("capitals", "your", "filler", "label", "blank"):
+        if hole.form not in ("capitals", "your", "filler", "label", "blank", "named"):
             masked[hole.start : hole.end] = b"x" * (hole.end - hole.start)
     return masked.decode()
 
@@ -128,67 +119,48 @@ def is_placeholder(hole: Hole, place: Place) -> bool:
     name, quoted = hole.name, place.quoted
     whole = quoted is not None and len(quoted) <= hole.end - hole.start + 2
     if hole.form == "capitals":
-        return _names_a_value(name, place)
+        return is_capitals(name, place)
     if hole.form == "filler":
         return (
             not re.fullmatch(_TAKES_FORMATS, place.program)
             and not re.search("format|pattern", place.previous)
-            and (quoted is None or " " not in quoted)
+            and (quoted is None or " " not in quoted or name.endswith("X.Y.Z"))
         )
     is_program = bool(_LANGUAGES.fullmatch(place.program))
-    is_prose = quoted is not None and not is_program and not re.fullmatch(_TAKES_NAMES, place.program)
+    is_prose = quoted is not None and not is_program and not re.fullmatch(TAKES_NAMES, place.program)
     if hole.form == "label":
-        return is_prose and whole and _is_label(name, place)
+        return is_prose and whole and is_label(name, place)
+    if hole.form == "named":
+        return not is_program and is_named(name, place)
     if hole.form == "blank":
-        return is_prose and place.program != "git" and _is_blank(name, place)
+        # In a commit message or a heredoc, brackets are mostly tags and lists; a few words are not.
+        is_phrase = (
+            name.count(" ") > 1 and "," not in name and (name.isupper() or place.before.endswith("\n"))
+        )
+        return is_prose and (is_phrase or (place.program != "git" and _is_blank(name, place)))
     if hole.form == "square":
         in_path = place.before.endswith(("/", "-", "_", "=")) and (quoted is None or "/" in quoted)
+        in_path |= place.word.startswith(f"[{name}]/")
         return (whole or in_path or name.lower().startswith("your ")) and not is_program and name[1] != "-"
+    if hole.form == "your" and is_program and "|" in (quoted or ""):
+        return False
     if quoted is None or hole.form in ("arguments", "path", "your", "phrase", "gap", "editor"):
         return not (hole.form == "brace" and place.program in ("xargs", "parallel"))
     if hole.form == "angle":
         return not _is_markup(name, quoted, place, is_program, whole)
     if hole.form == "dots":
         in_json = place.before.endswith(('"', "[")) and quoted.lstrip("'\"").startswith(("{", "["))
-        return not is_program and (in_json or (whole and place.program not in ("echo", "printf")))
+        is_token = f"Bearer {name}" in quoted
+        return not is_program and (in_json or is_token or (whole and place.program not in ("echo", "printf")))
     if hole.form == "alternatives":
         return False
     in_path = place.before.endswith("/") and "/" in place.word[place.word.find("}") :]
     if is_program and not in_path:
         return quoted.startswith('"') and place.program not in ("jq", "yq", "awk")
-    return (whole or not re.fullmatch(_TEMPLATE_FLAG, place.previous)) and not re.search(_CODE, quoted)
-
-
-def _names_a_value(name: str, place: Place) -> bool:
-    """Whether a word in capitals is as in `--id USER_ID` or `--space SPACE`, and not a constant."""
-    if re.fullmatch(_TAKES_NAMES, place.program) or not place.previous:
-        return False
-    if place.quoted and f'"{name}"' in place.quoted[1:-1] and f'"{name}":' not in place.quoted:
-        is_short = len(name) == 3 and f'id":"{name.lower()}"' in place.quoted.lower().replace(" ", "")
-        return is_short or (name.endswith(("_ID", "_NAME", "_NUMBER", "_URL")) and '":' in place.quoted)
-    if place.word.rpartition("=")[2] != name:
-        return name in place.word.split("/") and name.endswith(("_ID", "_NAME", "_NUMBER"))
-    if re.fullmatch(r"-e|--env[\w-]*|--[\w-]+-(?:env|var)|set", place.previous):
-        return False
-    if name in ("N", "X", "Y"):
-        return place.previous.startswith("-" if name == "N" else "--") and "axis" not in place.previous
-    flag = place.previous.upper().replace("-", "_")
-    # In `--type FILE` the word is one of the flag's own values.
-    if flag in ("__TYPE", "__FORMAT", "__LEVEL", "__MODE", "__SORT", "__STATUS"):
-        return flag == f"__{name}"
-    is_short = flag.startswith("__") and name == f"{flag[2:3]}ID"  # --sheet SID
-    return is_short or bool(re.fullmatch(_NAMES_A_VALUE, name)) or f"__{name}_".startswith(f"{flag}_")
-
-
-def _is_label(name: str, place: Place) -> bool:
-    """Whether quoted words say what to write, as `"Diagram description"` and `--chat "Chat Name"` do."""
-    *first, last = name.lower().split()
-    flag = place.previous.lstrip("-") if place.previous.startswith("-") else None
-    if last in ("name", "title", "text"):
-        return len(first) == 1 and (flag == first[0] or bool(re.fullmatch(_NAMED, first[0])))
-    if first:
-        return last in ("description", "here") or first == ["search"]
-    return flag in (None, last, last[0])
+    is_a_string = f': "{{{name}}}"' in quoted  # in GraphQL or JSON, where braces are no f-string
+    return (whole or not re.fullmatch(_TEMPLATE_FLAG, place.previous)) and (
+        is_a_string or not re.search(_CODE, quoted)
+    )
 
 
 def _is_blank(name: str, place: Place) -> bool:

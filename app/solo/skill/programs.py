@@ -31,7 +31,7 @@ COMMON = re.compile(
     r"git|gh|np[mx]|pnpm|yarn|pip[3x]?|uvx?|poetry|conda|pytest|ruff|mypy|make|cargo|go|mvn|gradle|dotnet|java"
     r"|docker(?:-compose)?|kubectl|helm|terraform|aws|az|gcloud|curl|wget|ssh|brew|apt(?:-get)?|sudo|cd|ls|cat|cp"
     r"|mv|rm|mkdir|touch|chmod|echo|printf|export|source|find|grep|rg|sed|awk|jq|wc|head|tail|sort|diff|tar|zip"
-    rf"|unzip|date|pwd|which|ffmpeg|pandoc|sqlite3|{SHELLS.pattern}|{LANGUAGES.pattern}"
+    rf"|bundle|unzip|date|pwd|which|ffmpeg|pandoc|sqlite3|{SHELLS.pattern}|{LANGUAGES.pattern}"
 )
 
 _WRAPPERS = {"sudo", "env", "time", "nohup", "exec", "timeout", "nice", "xargs", "watch", "command", "setsid"}
@@ -72,7 +72,8 @@ def target(argv: Sequence[str]) -> int | None:
     at = layers(argv)[-1]
     name = base_name(argv[at])
     if not (LANGUAGES.fullmatch(name) or SHELLS.fullmatch(name) or name in ("source", ".")):
-        return at if "/" in argv[at] or extension(name) in INTERPRETERS else None
+        is_package = at and re.match(r"@|\w+:", argv[at])  # as in `npx @scope/tool`
+        return at if ("/" in argv[at] or extension(name) in INTERPRETERS) and not is_package else None
     start = at + 1 + (name in ("bun", "deno") and argv[at + 1 : at + 2] in (["run"], ("run",)))
     index = _skip_options(argv, start)
     if index >= len(argv) or inline_program(argv) is not None or "-" in argv[start:index]:

@@ -205,10 +205,10 @@ class _Rendering:
             exists = file.shown == file.slot.text and os.path.exists(os.path.expanduser(path))
         else:
             exists = not path.startswith("..") and self.context.exists(path)
-        if not exists and not (file.maker and self._can_run(file.maker)):
+        if not exists and not any(map(self._can_run, file.makers)):
             if file.slot.text:
                 self.inputs.setdefault(path, file.slot.input)
-            self.missing[path] = file.maker is not None
+            self.missing[path] = bool(file.makers)
         return self._rewritten(file.slot.text, file.shown)
 
     def _can_run(self, maker: Template) -> bool:

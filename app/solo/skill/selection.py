@@ -13,15 +13,24 @@ _SHELL = {"bash", "sh", "shell", "zsh", "console", "shell-session", "shellscript
 _UNTAGGED = {"", "text", "txt", "plaintext"}
 _NOT_A_COMMAND = (
     r"/[\w:-]+(?:\s|$)"  # a slash command
-    r"|[A-Z][A-Za-z]*(?:[:,']|\s|$)|[^\x00-\x7f]|\(.*\) [^\s|&>;]"  # prose
-    r"""|"\w[^"$/]*"[\s\[]"""  # a search query
-    r"|[-*+>|}\])]|\[[^\s\[]|\d+[.)]? "  # a bullet or a note
+    r"|[A-Z][A-Za-z]*(?:[:,']|\s|$)|[^\x00-\x7f]|\(.*\) [^\s|&>;]|\(\w+ `"  # prose
+    r"""|"\w[^"$/]*"[\s\[]|"\w[^"]* [^"]*"\s*$"""  # a search query, or what to say to the agent
+    r"|[-*+>|}\])]|```|\[[^\s\[]|\d+[.)]? "  # a bullet or a note
     r"|\.\.\.$|\w+://|//|[\w./-]*(?:\*\S*|\.(?:md|json|ya?ml|txt)|/)\s*$"  # a gap, an address, a listing
     r"|from \S+ import |import [\w.]+(?: as \w+)?$|[\w.]+(?: = |\([^)])"  # another language
     r"|[\w-]+:(?:\s|$)|except\b"  # a label, a YAML key or the head of a Python block
 )
 _EXPLAINS = re.compile(r"""[^#"']*\s[→←⇒]\s""")
-_SENTENCE = r"(?!echo|printf)(?:[A-Za-z]+,? ){7,}[A-Za-z]+\.$"
+_SENTENCE = r"(?!echo|printf)(?:(?:[A-Za-z]+,? ){7,}[A-Za-z]+\.$|(?:[A-Za-z-]+,? ){4,}[a-z]+\. [A-Z][a-z])"
+# It names an option or a subcommand, and lacks what that works on.
+_FRAGMENT = (
+    r"(?:curl|chmod|tail|grep|sed)(?: \S+)?|.* (?:-[ce]|install -g)|python3? -m|go get"
+    r"|pip3? (?:show|index \w+)"
+    r"|git (?:worktree|checkout|switch|merge|add|rm|mv|clone|cherry-pick|blame|bisect|apply|revert|restore)"
+    r"|jq (?:-\w+ )*'[^']*'|echo [^|]*>&2|make(?: [a-z]+){2,}"
+)
+# `npm test / cargo test` offers a choice.
+_OR = re.compile(rf" / (?=(?:{programs.COMMON.pattern})(?: |$))")
 _OUTPUT_LABEL = (
     r"(?i)(?:^\W*(?:(?:expected|example|sample) )?(?:output|result)s?|\b(?:prints|outputs|should see)"
     r"|输出(?:示例|结果)?)\W*$"
@@ -42,7 +51,17 @@ def commands_in(code: Code, bundle: Bundle) -> list[Chunk]:
         return _untagged(code, bundle) if code.language in _UNTAGGED and not is_output(code) else []
     if is_output(code) and not _starts_as_command(code.text.lstrip("$ \n"), bundle):
         return []
-    return [chunk for chunk in split_block(code.text) if _is_command(chunk.text, bundle)]
+    return [
+        each
+        for chunk in split_block(code.text)
+        if _is_command(chunk.text, bundle)
+        for each in _choices(chunk)
+    ]
+
+
+def _choices(chunk: Chunk) -> list[Chunk]:
+    texts = [chunk.text] if re.search(r"""["'\n]""", chunk.text) else _OR.split(chunk.text)
+    return [replace(chunk, text=text) for text in texts]
 
 
 def is_output(code: Code) -> bool:
@@ -103,6 +122,7 @@ def _is_meant(text: str, code: Code, bundle: Bundle) -> bool:
     if _names_a_file(text, bundle) and _invokes_script(text, bundle):
         return True
     is_example = re.search(r"(?i)(?:e\.g\.|such as|例如)\W*$", lead)
+    is_example = is_example or re.match(r" (?:commands|searches|calls)\b", code.tail)
     if not code.numbered or code.bad or is_example or not _is_command(text, bundle):
         return False
     first, *rest = text.split()
@@ -115,8 +135,7 @@ def _is_meant(text: str, code: Code, bundle: Bundle) -> bool:
     # Nor does "Prefer Whisper, via `uvx whisper`".
     if re.search(r"(?i)\bprefer\b", lead) and programs.layers([first, *rest])[-1] == len(rest):
         return False
-    # `curl -N` and `chmod 600` name an option; they are not whole commands.
-    if first in ("curl", "chmod", "tail", "grep", "sed") and len(rest) < 2:
+    if re.fullmatch(_FRAGMENT, text) and not (just_told and first == "make"):
         return False
     if not rest:
         return first in ("make", "pytest", "ls", "pwd")

@@ -10,7 +10,8 @@ import tree_sitter_bash
 from tree_sitter import Language, Node, Parser
 
 from solo.skill import placeholders
-from solo.skill.placeholders import Hole, Place
+from solo.skill.placeholders import Hole
+from solo.skill.standins import Place
 
 # `heredoc` expands variables; `verbatim` is a heredoc with a quoted delimiter.
 Quoting = Literal["bare", "double", "single", "ansi", "heredoc", "verbatim", "comment"]
@@ -58,6 +59,7 @@ class Shell:
     bound: dict[str, int] = field(default_factory=dict)  # where each variable is first given a value
     expansions: list[tuple[str, Word]] = field(default_factory=list)
     comments: list[Word] = field(default_factory=list)
+    loop_items: list[Word] = field(default_factory=list)  # what follows `for x in`
     delimiters: list[str] = field(default_factory=list)  # of heredocs
     holes: list[Hole] = field(default_factory=list)
     optional: list[tuple[int, int]] = field(default_factory=list)
@@ -91,6 +93,11 @@ class Shell:
         last = bisect_left(self.commands, heredoc, key=lambda words: words[0].start)
         near = self.commands[max(last - 20, 0) : last]
         return [words for words in near if self.row(words[-1].end) >= self.row(opening)]
+
+    def heredoc_after(self, offset: int) -> str:
+        """The body of the heredoc that the line at the offset opens."""
+        body = self.region(self.text.find("\n", offset) + 1)
+        return self.text[body.start : body.end] if body.quoting in ("heredoc", "verbatim") else ""
 
     def region(self, offset: int) -> Region:
         return self.regions[bisect_right(self.regions, offset, key=lambda pair: pair[0]) - 1][1]
@@ -217,6 +224,7 @@ def _note(shell: Shell, node: Node, region: Region, masked: str) -> None:
         shell.delimiters.append(re.sub(r"""["'\\]""", "", _delimiter(node, shell.text)))
     elif kind in _COMPOUND or kind == "declaration_command":
         shell.stateful |= not region.subshell
+        shell.loop_items += map(word, node.children_by_field_name("value")) if kind == "for_statement" else ()
         if named := node.child_by_field_name("variable") or node.child_by_field_name("name"):
             shell.bound.setdefault(word(named).text, 0)
     elif kind == "ERROR" and shell.error is None:

@@ -14,11 +14,13 @@ from solo.skill.template import Edit, Guard, Part, Slot, Switch, Template, Varia
 _PROVIDED = (
     r"_|0|HOME|PATH|PWD|OLDPWD|USER|LOGNAME|E?UID|PPID|SHELL|RANDOM|SECONDS|LINENO|IFS|REPLY|OPTARG|OPTIND|OSTYPE"
     r"|HOSTNAME|PIPESTATUS|FUNCNAME|BASH\w*|TMPDIR|LANG|TERM|PYTHONPATH|LD_LIBRARY_PATH|TRAESKILL_\w+"
+    r"|(?:CLAUDE_)?SKILL_DIR"
 )
 _HAS_DEFAULT = r"\$\{\w+:?[-=+]"
 _ARITHMETIC = re.compile(r"\(\([^\n]{0,200}$|\$\[[^\]]*$|\$\{\w+(?:\[|:(?![-=+?]))[^}]*$|\blet [^;\n]*$")
 _COMPARISON = re.compile(r"\[\[.* -(?:eq|ne|[lg][te]|v) ")
 _PIPED_TO_SHELL = re.compile(r"""["']\s*\| *(?:ba|z)?sh *$""")
+_TAKES_A_CHOICE = r"format|type|mode|level|style|output|platform|provider|lang|env"
 _MANY = r"(?i)\.\.\.|…|(?:\w+ )?(?:options?|opts|flags|args|arguments|选项|参数)(?: ?\.\.\.)?"
 
 
@@ -60,11 +62,8 @@ def optional_part(shell: Shell, start: int, end: int, parts: tuple[Part, ...]) -
         return replace(slots[0], text=text, input=replace(slots[0].input, required=False))
     as_choice = as_input(name, required=False)
     if as_choice.kind == "choice" or (not name.startswith("-") and (not slots or re.fullmatch(_MANY, name))):
-        # A name in brackets is a value, and it is a flag's own if it is in capitals or repeats the flag.
-        after_flag = re.search(r"\s--?([\w-]+) +$", shell.text[max(start - 40, 0) : start])
         many = bool(re.fullmatch(_MANY, name))
-        repeats = after_flag and len(after_flag[1]) > 2 and after_flag[1] in re.split(r"[\W_]", name)
-        required = bool(after_flag) and not many and (name.isupper() or bool(repeats))
+        required = not many and _is_blank(shell, start, as_choice)
         return replace(slot_at(shell, start, end, replace(as_choice, required=required)), many=many)
     # In `[--a | --b VALUE]` the bar is not a pipe; the switch gives the first alternative.
     kept: list[Part] = []
@@ -74,6 +73,21 @@ def optional_part(shell: Shell, start: int, end: int, parts: tuple[Part, ...]) -
             break
         kept.append(part)
     return Switch(Input(as_choice.name, "switch", required=False, default="false"), tuple(kept))
+
+
+def _is_blank(shell: Shell, start: int, input: Input) -> bool:
+    """Whether a value in brackets is there to be filled in, and not to be left out."""
+    name = input.name
+    if flag := re.search(r"\s--?([\w-]+) +$", shell.text[max(start - 40, 0) : start]):
+        repeats = len(flag[1]) > 2 and flag[1] in re.split(r"[\W_]", name)
+        is_its_choice = input.kind == "choice" and re.search(_TAKES_A_CHOICE, flag[1])
+        if name.isupper() or repeats or is_its_choice:
+            return True
+    # An author gives the syntax of a script or a new tool, but not of `git` or `find`.
+    words, _ = shell.word_at(start + 1)
+    argv = [word.text for word in words]
+    is_common = argv and programs.COMMON.fullmatch(argv[0]) and programs.target(argv) is None
+    return bool(is_common and programs.layers(argv) == [0] and not name.startswith(("-", "optional")))
 
 
 def slot_at(shell: Shell, start: int, end: int, input: Input) -> Slot:

@@ -63,7 +63,7 @@ class File(NamedTuple):
 
     slot: Slot  # for the file that the user picks instead; its input is named by the path
     shown: str  # what stands in the final command unless the user picks another file
-    maker: "Template | None" = None  # the earlier step that writes it
+    makers: tuple["Template", ...] = ()  # the earlier steps that write it
 
 
 Part = str | Slot | Variable | Switch | Flag | Rewrite | Program | File

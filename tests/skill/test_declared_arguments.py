@@ -1,0 +1,69 @@
+"""What a script's own argparse definition tells about the commands that call it."""
+
+import pytest
+
+TOOL = {
+    "scripts/x.py": """
+import argparse
+parser = argparse.ArgumentParser()
+commands = parser.add_subparsers()
+scan = commands.add_parser("scan")
+scan.add_argument("structure", help="Input structure file")
+scan.add_argument("folder", nargs="?", help="Directory to write the pictures to")
+scan.add_argument("--report", help="Path to the coverage report")
+scan.add_argument("--style", choices=["a.css", "b.css"])
+scan.add_argument("--file", help="File name or URL")
+grant = commands.add_parser("grant")
+grant.add_argument("files", nargs="+")
+grant.add_argument("--role", required=True, choices=["read", "write"], help="What they may do")
+parser.parse_args()
+"""
+}
+
+
+@pytest.mark.parametrize(
+    ("arguments", "missing"),
+    [
+        ("scan POSCAR ./pictures/", ["POSCAR"]),
+        ("scan SKILL.md --report lcov.info", ["lcov.info"]),
+        ("scan SKILL.md --report=lcov.info", ["lcov.info"]),
+        ("scan SKILL.md --style a.css --file latest", []),
+        ("grant one two --role read", ["one", "two"]),
+    ],
+)
+def test_it_tells_inputs_from_outputs(arguments, missing, fence, resolved):
+    assert list(resolved(fence(f"python3 scripts/x.py {arguments}", files=TOOL)).missing_files) == missing
+
+
+def test_an_edit_of_the_script_is_seen(fence, resolved):
+    source = (
+        "import argparse\np = argparse.ArgumentParser()\np.add_argument('a', help='{} file')\np.parse_args()"
+    )
+    for word, missing in (("Input", ("a.txt",)), ("Output", ())):
+        skill = fence("python3 x.py a.txt", files={"x.py": source.format(word)})
+        assert resolved(skill).missing_files == missing
+
+
+def test_prose_that_leaves_out_required_arguments_asks_for_them(load, resolved):
+    skill = load("Use `x.py grant` to give access.", TOOL)
+    result = resolved(skill)
+    assert [(each.name, each.kind) for each in result.inputs] == [("role", "choice"), ("files", "text")]
+    assert (result.readiness, result.inputs[0].description) == ("needs_input", "What they may do")
+    final = resolved(skill, {"role": "read", "files": "a b; touch x"}).command
+    assert final == """python3 "$SKILL_DIR/scripts/x.py" grant --role read 'a b; touch x'"""
+
+
+def test_a_fence_that_leaves_them_out_runs_as_written(fence, resolved):
+    result = resolved(fence("python3 scripts/x.py grant", files=TOOL))
+    assert (result.readiness, result.command) == ("ready", "python3 scripts/x.py grant")
+
+
+def test_prose_that_names_a_subject_asks_for_it(load, resolved):
+    skill = load(
+        "Run `scripts/a.sh` on every image.\n\nRun `scripts/b.sh` to check.", ["scripts/a.sh", "scripts/b.sh"]
+    )
+    assert resolved(skill).unfilled == ("scripts/a.sh arguments",)
+    assert (
+        resolved(skill, {"scripts/a.sh arguments": "1.png"}).command == 'bash "$SKILL_DIR/scripts/a.sh" 1.png'
+    )
+    assert resolved(skill, step=1).readiness == "ready"
