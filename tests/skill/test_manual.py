@@ -33,7 +33,7 @@ MANUAL = {
         "tool site deploy",
         "mkdocs gh-deploy",
     ],
-    "logs in": ["tool auth login", "python3 tool.py --login"],
+    "logs in": ["tool auth login", "python3 tool.py --login", "# Authenticate\ntool setup"],
     "server": [
         "python3 -m http.server",
         "npm run dev",
@@ -46,6 +46,8 @@ MANUAL = {
         "tool start ./dist",
         "./browser-start.js",
         "tool mcp-server",
+        "tool service start",
+        "# Start the gateway\ntool",
     ],
     "network": [
         "curl example.com",
@@ -116,6 +118,7 @@ def test_never_run_unasked(word, command, fence, resolved):
         "systemctl status web; docker compose ps; gh help topics",
         "rm -f /tmp/*.wav",
         "tool task start 7",
+        "# Start the server, then test\ntool check",
         "# Non-interactive mode\ntool",
     ],
 )

@@ -107,6 +107,7 @@ def test_python_stands_for_python3_only_when_absent(fence, resolved):
         ("cd app && ./run.sh", ["app", "app/run.sh"]),
         ("git add a.js docs/ lib/* .; git checkout -- b.js", ["a.js", "docs", "lib", "b.js"]),
         ("git checkout release/1.x; git checkout -b a.js; git add -A; git log -- a.js", []),
+        ("uv init --script foo.py", []),
         ("git -C repo status", ["repo"]),
         ("rm a.txt; rm -f b.txt", ["a.txt"]),
         ("tool A=a.pdf data=d.yaml model=m.pt; grep 'ref=\"' SKILL.md", ["a.pdf", "d.yaml"]),
@@ -174,7 +175,7 @@ def test_a_file_behind_home_or_a_variable(fence, resolved):
 def test_a_shipped_program_without_an_extension_is_found_by_name(fence, resolved):
     skill = fence("lm list", "ls", files=["scripts/lm", "scripts/ls"])
     assert resolved(skill, lacks={"lm"}).command == '"$SKILL_DIR/scripts/lm" list'
-    assert resolved(skill, step=1).command == "ls"
+    assert (resolved(skill, step=1).command, skill.diagnostics) == ("ls", ())
 
 
 def test_a_powershell_script_needs_its_interpreter(fence, resolved):

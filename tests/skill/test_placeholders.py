@@ -43,6 +43,7 @@ import pytest
         ("git commit -m 'Release vX.Y.Z: [WHAT HAS CHANGED]'", ["vX.Y.Z", "WHAT HAS CHANGED"]),
         ("""tool next@{fixed} -f 'q={ a(owner: "{owner}") }'""", ["fixed", "owner"]),
         ("cat <<'EOF'\n[the email body]\nEOF", ["the email body"]),
+        ('tool "query 1" /ruta/a/datos B08YYYYY', ["query 1", "/ruta/a/datos", "B08YYYYY"]),
         ("cat <<EOF\nDear <name>, $GREETING\nEOF", ["name", "GREETING"]),
     ],
 )

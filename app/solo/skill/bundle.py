@@ -75,7 +75,7 @@ class Bundle:
     def has_command(self, name: str) -> bool:
         """Whether a program without a path or an extension is the skill's own."""
         shipped = f"scripts/{name}" in self.files or f"bin/{name}" in self.files
-        return shipped and not COMMON.fullmatch(name) and not BUILTINS.fullmatch(name)
+        return shipped and "." not in name and not COMMON.fullmatch(name) and not BUILTINS.fullmatch(name)
 
     def interface(self, script: str) -> Parser | None:
         return python_script(self.root, script).interface if script.endswith(".py") else None

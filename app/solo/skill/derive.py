@@ -8,6 +8,7 @@ from solo.skill import programs
 from solo.skill.blocks import Chunk
 from solo.skill.bundle import Bundle
 from solo.skill.compiler import Compiler
+from solo.skill.labels import labelled_reason
 from solo.skill.mentions import completed
 from solo.skill.model import Code, Input, Step
 from solo.skill.quoting import literal
@@ -18,15 +19,6 @@ _SCRIPT_FOLDER = re.compile(
     r"(?:(?:scripts?|bin|tools)/(?:(?!(?:lib|tests?|vendor|templates?)/)[^/]+/)*)?[^/]+"
 )
 _NOT_A_SCRIPT = re.compile(r"[_.].*|test_.*|conftest\.py|setup\.py|.*[._](?:test|spec|config|min|d)\.\w+")
-_INSTALLS = r"(?i)(?:auto-?)?install (?:\w+ )?(?:dep|package|requirement|tool)|安装依赖"
-_SETS_UP = r"(?:\S+ )?\S*(?:setup|bootstrap|teardown)[\w-]*\.(?:sh|py|[mc]?js)\b"
-_INTERACTIVE = (
-    r"(?i)(?<!non-)\b(?:interactive(?: (?:mode|setup|wizard|session|repl|prompts?)\b|ly\W*$)|^interactive$)"
-)
-_WINDOWS = (
-    r"[\w.]+\\\w+[\\.]\w|set \w+=|(?:setx|irm|iwr|(?:Get|Set|New|Invoke)-[A-Z]\w+|\S+\.(?:bat|cmd)) "
-    r"|(?!pwsh).{0,200}(?:\$env:|%[A-Z]{3,}%)"
-)
 
 
 def derive_steps(code: Sequence[Code], compiler: Compiler) -> Iterator[Step]:
@@ -108,24 +100,9 @@ def _step(code: Code, chunk: Chunk) -> Step:
         command=chunk.text,
         line=line,
         end_line=line + chunk.text.count("\n"),
-        manual=_manual(code, chunk),
+        manual=labelled_reason(code, chunk),
         expected_output=chunk.output,
     )
-
-
-def _manual(code: Code, chunk: Chunk) -> str | None:
-    """The reasons that the words of a command do not show."""
-    if code.bad or chunk.bad:
-        return "it is labelled as a bad example"
-    # What a script does inside is unknown, but its comment may tell.
-    if re.match(_INSTALLS, chunk.title or "") and re.match(r"(?:\S+ )?\S+\.(?:sh|py|[mc]?js)\b", chunk.text):
-        return "it installs software"
-    if re.match(r"(?i)\W*(?:un)?install", chunk.title or code.heading) and re.match(_SETS_UP, chunk.text):
-        return "it installs software"
-    label = code.lead[-60:] if code.language is None else chunk.title or code.heading
-    if re.search(_INTERACTIVE, label) and re.fullmatch(r"[^\s|<]+(?: [^\s|<]+){0,2}", chunk.text):
-        return "it asks questions"
-    return "it is written for Windows" if re.match(_WINDOWS, chunk.text) else None
 
 
 def _is_variant(step: Step, previous: Step) -> bool:

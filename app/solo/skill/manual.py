@@ -52,7 +52,7 @@ _RULES = {
     "it starts a server or keeps running": [
         r"(?:uvicorn|gunicorn|hypercorn|http\.server|http-server|live-server|nodemon|ngrok|redis-server) ",
         r"\S+\.(?:py|[mc]?js|sh) start |(?!git |docker )\S+ start (?:[-./]|$)|(?:\S+-)?start\.\w+ ",
-        r"\S+ (?:mcp $|mcp[- ]serve)|worker\.\w+ $",
+        r"\S+ (?:(?:service|server|daemon) (?:re)?start |mcp $|mcp[- ]serve)|worker\.\w+ $",
         r"(?:mongod|nginx|tensorboard|watch|top|htop|nohup) |vite $|php -S |jupyter (?:lab|notebook) ",
         r"(?:flask|streamlit|fastapi|expo) (?:\S+ ){0,2}(?:run|dev|start) |rails s ",
         r"(?:\S+ )+\S*boot:?[rR]un ",
@@ -100,7 +100,8 @@ _INERT = re.compile(
     r"(?:echo|printf|[ef]?grep|rg|cat|ls|cd|mkdir|touch|cp|mv|rm|chmod|test|which|type|command|head|wc|find) "
     r"|git (?:stash|add|log|diff|show|grep|checkout|switch|branch|tag) (?!(?:\S+ )?(?:-[pi]|--patch) )"
     r"|git commit (?:\S+ )*(?:-[a-z]*[mFC]|--(?:message|file|no-edit|fixup|reuse|dry-run))"
-    r"|(?:gh|glab) (?:help|alias list) |systemctl (?:status|show|is-|list-)|docker compose (?:config|ps|ls) "
+    r"|(?:gh|glab) (?:help|completion|alias list) "
+    r"|systemctl (?:status|show|is-|list-)|docker compose (?:config|ps|ls) "
     r"|(?:aws configure|(?:gcloud|kubectl|gh|az) config) (?:get|list|view|current-context)\b"
     r"|(?!sudo|npx|uvx|bunx|pipx)(?:\S+ ){1,4}--help $|\S+ (?:--)?version (?:--client )?$"
 )

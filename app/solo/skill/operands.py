@@ -111,7 +111,8 @@ def _guesses(argv: Sequence[str], bundled: bool) -> Iterator[Operand]:
             positional.append(index)
         elif _is_value_a_file(flag, value, bundled):
             is_input = _INPUT_FLAG.fullmatch(flag)
-            is_named_output = not names_output and re.search(_OUTPUT_NAME, value)
+            creates = argv[start + 1] in ("init", "new") and flag == "--script"
+            is_named_output = creates or (not names_output and re.search(_OUTPUT_NAME, value))
             is_output = is_named_output or re.fullmatch(_DRAWS, f"{flag} {value}")
             yield index, value, "input" if is_input else "output" if is_output else "maybe"
     positional = positional[1:] if _PATTERN_FIRST.fullmatch(name) else positional

@@ -150,7 +150,9 @@ class Paths:
             yield from self._unshipped_edits(word, inside)
             return
         self.scripts[words[0].start] = match
-        if match.by_name and (self.folder is not None or "/" in word.text.removeprefix("./")):
+        # A program without an extension may well be on the author's PATH.
+        is_guess = match.by_name and not self.bundle.has_command(word.text)
+        if is_guess and (self.folder is not None or "/" in word.text.removeprefix("./")):
             self.guesses.append((word, match))
         is_mention = self.mention and len(words) == 1 and not word.text.startswith("./")
         if target == 0 and ("/" not in word.text or is_mention or word.text.endswith(".ps1")):
@@ -204,12 +206,12 @@ class Paths:
             yield from self._file_edits(start, word.end, text, certain=False)
 
     def _shipped_elsewhere(self, path: str, here: str) -> Match | None:
-        if here in self.outputs or here in self.made or re.fullmatch(_COMMON_NAME, programs.base_name(path)):
+        if here in self.outputs or here in self.made:
             return None
         first, _, rest = path.rstrip("/").partition("/")
-        if first in (self.bundle.name, self.bundle.root.name) and rest in self.bundle.folders:
+        if first in (self.bundle.name, self.bundle.root.name) and self.bundle.has(rest):
             return Match(rest)
-        match = self.bundle.find(path)
+        match = None if re.fullmatch(_COMMON_NAME, programs.base_name(path)) else self.bundle.find(path)
         return match if match and (not match.by_name or "/" not in path) else None
 
     def _file_edits(self, start: int, end: int, path: str, certain: bool) -> Iterator[Edit]:

@@ -14,7 +14,8 @@ _CUT_SHORT = r"[\w-]{0,20}[\d_-][a-zA-Z]{0,8}|(?<==)\w{1,20}|https?://"  # a tok
 _FORMS = {
     "arguments": r"(?P<>\$ARGUMENTS(?:\[\d+\]|\b)|\$\{ARGUMENTS\})",
     "path": r"(?<![\w./~-])(?P<>(?:[\w.~-]{0,40}/){0,3}path[/_-]to/[\w./-]*"
-    r"|/(?:abs|absolute|full|some)/path\b[\w./-]*)",
+    r"|/(?:(?:abs|absolute|full|some|other)/path|caminho/(?:para|d[oa])|ruta/al?|chemin/vers|pfad/zu[mr]?|路径)\b"
+    r"[\w./-]*)",
     # Not `<in >out`, `<in 2>err`, `<(command)` or `<<EOF`.
     "angle": r"(?<!<)<(?![\s(&!?=])"
     r"""(?P<>(?:[^<>\n"'`;$&()\\]|(?<=\w)'(?=\w)|\([^()<>\n"'`]{0,60}\)){1,120})"""
@@ -33,9 +34,10 @@ _FORMS = {
     r"""(?:[\w -]|(?<=\w)'(?=\w)){1,60})(?=["'])""",
     "label": r"""(?<=["'])(?P<>(?:[A-Za-z\d]{1,20} ){0,2}"""
     r"(?i:description|(?:goes|text) here|text|query|terms?|keywords?|topic|prompt|pattern|name|title|message"
-    r"""|subject|question|reason))(?=["'])""",
+    r"""|subject|question|reason)(?: ?\d)?)(?=["'])""",
     "filler": r"(?<![^\W_])(?<![$%+])"
     r"(?P<>(?:[a-z]{2,4}[_-])?x{3,}|[a-z]{2,4}_abc123|abc123def456(?!\.\.)|v?X\.Y\.Z|X{3,}|N{3,}"
+    r"|[A-Z\d]{1,4}(?:X{5,}|Y{5,}|Z{5,})"
     r"|YYYY(?:-?MM(?:-?DD)?)?)(?![^\W_])",
     "dots": rf"""(?<![^\s="'\[])(?P<>(?:{_CUT_SHORT})?(?:\.\.\.|…))(?![^\s"'\]])""",
     "gap": r"(?<=/)(?P<>(?:[\w-]{1,20}[_-])?\.\.\.)(?=/\w)",

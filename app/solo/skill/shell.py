@@ -259,12 +259,12 @@ def _is_real(shell: Shell, hole: Hole) -> bool:
     if region.quoting == "comment":
         return False
     words, index = shell.word_at(hole.start)
-    word = words[index].text if words else ""
-    previous = words[index - 1].text if index else ""
+    word = words[index].text[:500] if words else ""
+    previous = words[index - 1].text[:500] if index else ""
     end = min(region.end, region.start + 4000)
     place = Place(
         quoted=None if region.quoting == "bare" else shell.text[region.start : end],
-        program=words[0].text if words else "",
+        program=words[0].text[:500] if words else "",
         previous=word.partition("=")[0] if re.match(r"--?[\w-]+=", word) else previous,
         word=word,
         before=shell.text[max(hole.start - 2, 0) : hole.start],

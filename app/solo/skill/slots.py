@@ -85,7 +85,7 @@ def _is_blank(shell: Shell, start: int, input: Input) -> bool:
             return True
     # An author gives the syntax of a script or a new tool, but not of `git` or `find`.
     words, _ = shell.word_at(start + 1)
-    argv = [word.text for word in words]
+    argv = [word.text for word in words[:40]]
     is_common = argv and programs.COMMON.fullmatch(argv[0]) and programs.target(argv) is None
     return bool(is_common and programs.layers(argv) == [0] and not name.startswith(("-", "optional")))
 

@@ -30,7 +30,7 @@ class Place(NamedTuple):
     quoted: str | None  # the whole text of the quotes or the heredoc around it
     program: str
     previous: str  # the word before it, or the flag that it is joined to by =
-    word: str  # the whole argument that it is part of
+    word: str  # the whole argument that it is part of, up to a limit
     before: str  # the few characters in front of it
 
 
@@ -43,7 +43,7 @@ def is_capitals(name: str, place: Place) -> bool:
         return is_short or (name.endswith(("_ID", "_NAME", "_NUMBER", "_URL")) and '":' in place.quoted)
     if place.word.rpartition("=")[2] != name:
         is_part = name in re.split("[/@:]", place.word) and re.fullmatch(_NAMES_A_VALUE, name)
-        return bool(is_part and re.fullmatch(_IN_AN_ADDRESS, place.word[:300]))
+        return bool(is_part and re.fullmatch(_IN_AN_ADDRESS, place.word))
     if re.fullmatch(r"-e|--env[\w-]*|--[\w-]+-(?:env|var)|set", place.previous):
         return False
     if name in ("N", "X", "Y"):
@@ -57,7 +57,7 @@ def is_capitals(name: str, place: Place) -> bool:
 
 def is_label(name: str, place: Place) -> bool:
     """Whether quoted words say what to write, as `"Diagram description"` and `--chat "Chat Name"` do."""
-    *first, last = name.lower().split()
+    *first, last = dict.fromkeys(re.sub(r"\d", "", name).lower().split())
     flag = place.previous.lstrip("-") if place.previous.startswith("-") else None
     if not first:
         is_switch = flag and len(flag) > 1 and last in ("prompt", "query", "keyword")
