@@ -13,6 +13,7 @@ scan.add_argument("folder", nargs="?", help="Directory to write the pictures to"
 scan.add_argument("--report", help="Path to the coverage report")
 scan.add_argument("--style", choices=["a.css", "b.css"])
 scan.add_argument("--file", help="File name or URL")
+scan.add_argument("--as", help="Override filename in the gist")
 grant = commands.add_parser("grant")
 grant.add_argument("files", nargs="+")
 grant.add_argument("--role", required=True, choices=["read", "write"], help="What they may do")
@@ -28,6 +29,7 @@ parser.parse_args()
         ("scan SKILL.md --report lcov.info", ["lcov.info"]),
         ("scan SKILL.md --report=lcov.info", ["lcov.info"]),
         ("scan SKILL.md --style a.css --file latest", []),
+        ("scan SKILL.md --as notes.md", []),
         ("grant one two --role read", ["one", "two"]),
     ],
 )
@@ -51,6 +53,10 @@ def test_prose_that_leaves_out_required_arguments_asks_for_them(load, resolved):
     assert (result.readiness, result.inputs[0].description) == ("needs_input", "What they may do")
     final = resolved(skill, {"role": "read", "files": "a b; touch x"}).command
     assert final == """python3 "$SKILL_DIR/scripts/x.py" grant --role read 'a b; touch x'"""
+
+
+def test_prose_that_leaves_out_the_subcommand_asks_for_it(load, resolved):
+    assert resolved(load("Run `scripts/x.py` first.", TOOL)).unfilled == ("scripts/x.py arguments",)
 
 
 def test_a_fence_that_leaves_them_out_runs_as_written(fence, resolved):

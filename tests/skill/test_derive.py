@@ -331,3 +331,19 @@ def test_a_command_without_what_it_works_on_is_only_named(span, load):
 def test_a_list_under_a_forbidding_heading_is_never_run_unasked(load):
     skill = load("## Forbidden\n\n- `scripts/x.py init`\n\nOnly use `scripts/x.py list`.", SCRIPT)
     assert [step.manual for step in skill.steps] == ["it is labelled as a bad example", None]
+
+
+def test_a_command_stays_with_the_one_whose_exit_status_it_reads(fence):
+    assert commands(fence("false\necho $? > status")) == ["false\necho $? > status"]
+    assert len(commands(fence("true\nfalse; echo $?"))) == 2
+
+
+def test_pseudo_code_and_compared_commands_are_not_steps(load):
+    body = "Follow this pseudo-code:\n\n```bash\necho a\n```\n\n1. `git merge main` vs `git rebase main`"
+    assert commands(load(body)) == []
+
+
+def test_a_gap_is_no_title(fence):
+    assert [step.title for step in fence("# ... edit the file ...\nls", "# work...\nls").steps] == [
+        "Demo"
+    ] * 2

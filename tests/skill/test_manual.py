@@ -18,7 +18,7 @@ MANUAL = {
         "if true; then apt-get -y install x; fi",
     ],
     "download": ["npx cowsay", "uvx ruff --help"],
-    "pushes": [
+    "pushing": [
         "git -C a push",
         "echo $(git push)",
         "npm publish",
@@ -26,14 +26,15 @@ MANUAL = {
         "ls | mail -s a b",
         "ls | xargs docker push",
     ],
-    "deploys": [
+    "infrastructure": ["terraform apply", "terraform import a.b c"],
+    "database": ["psql -h db", "pg_restore --clean -d shop shop.dump", "redis-cli flushall"],
+    "deploying": [
         "python3 scripts/deploy.py",
         "npm run deploy",
-        "terraform apply",
         "tool site deploy",
         "mkdocs gh-deploy",
     ],
-    "logs in": ["tool auth login", "python3 tool.py --login", "# Authenticate\ntool setup"],
+    "login": ["tool auth login", "python3 tool.py --login", "# Authenticate\ntool setup"],
     "server": [
         "python3 -m http.server",
         "npm run dev",
@@ -54,24 +55,27 @@ MANUAL = {
         "git clone x",
         "gh pr list",
         "tool download a",
-        "psql -h db",
         "tool --url=https://example.com",
         "tool --from postgres://localhost/shop",
-        "pg_restore --clean -d shop shop.dump",
         "tool --host 192.0.2.7",
         "tool github.com/a/b",
         "terraform -chdir=infra init",
         "cargo audit",
     ],
     "installs software": ["bash make.sh fix  # auto-install missing deps"],
-    "publishes": ["tool mail messages send me", "tool chat +send", "python3 send.py hi"],
+    "sending": ["tool mail messages send me", "tool chat +send", "python3 send.py hi"],
     "asks questions": [
         "tool --interactive",
         "git add -p",
         "ssh-keygen -t ed25519",
         "# Interactive mode\ntool",
     ],
-    "editor": ["git commit --amend", "git rebase -i HEAD~2", "git mergetool"],
+    "editor": [
+        "git commit --amend",
+        "git rebase -i HEAD~2",
+        "git mergetool",
+        "# Open the profile in $EDITOR\ntool edit",
+    ],
     "container": ["docker run alpine", "docker compose exec app id"],
     "changes this machine": ["ufw enable", "gh config set editor vim"],
     "installs ": ["# Installation\nbash setup.sh"],
@@ -82,6 +86,7 @@ MANUAL = {
         "cp SKILL.md /usr/bin/",
         "sed -i s/a/b/ ~/.zshrc",
         "chmod 600 ~/a",
+        'A="${STATE:-$HOME/.a}"; B="$A/b"; mkdir -p "$B"',
         "unzip a.zip -d ~/a",
     ],
 }
@@ -112,6 +117,7 @@ def test_never_run_unasked(word, command, fence, resolved):
         "aws configure get region",
         "kubectl config current-context",
         "tool auth accounts",
+        "tool --guide oauth",
         "command -v curl",
         "tool deploy --help",
         "git commit -am done; git commit --amend --no-edit",
@@ -133,3 +139,14 @@ def test_a_manual_step_still_cannot_run_with_a_placeholder(fence, resolved):
 
 def test_a_command_behind_a_variable(fence, resolved):
     assert resolved(fence("PIP='python3 -m pip'", "$PIP install x"), step=1).readiness == "manual"
+
+
+@pytest.mark.parametrize(("platform", "reason"), [("linux", "it is written for macOS"), ("darwin", None)])
+def test_a_macos_program_is_ready_only_there(platform, reason, fence, resolved, monkeypatch):
+    monkeypatch.setattr("sys.platform", platform)
+    assert resolved(fence("pbpaste")).reason == reason
+
+
+def test_a_step_that_its_label_makes_manual_does_not_supply_a_file(fence, resolved):
+    skill = fence("# Interactive mode\ntool --out=a.txt", "cat a.txt")
+    assert resolved(skill, step=1).reason == "needs a.txt, which an earlier step makes once it can run"

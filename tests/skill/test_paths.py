@@ -108,6 +108,8 @@ def test_python_stands_for_python3_only_when_absent(fence, resolved):
         ("git add a.js docs/ lib/* .; git checkout -- b.js", ["a.js", "docs", "lib", "b.js"]),
         ("git checkout release/1.x; git checkout -b a.js; git add -A; git log -- a.js", []),
         ("uv init --script foo.py", []),
+        ("package.py SKILL.md ./dist", ["package.py"]),
+        ("""python3 -c "COCO('a.json'); PdfWriter('b.pdf')" """, ["a.json"]),
         ("git -C repo status", ["repo"]),
         ("rm a.txt; rm -f b.txt", ["a.txt"]),
         ("tool A=a.pdf data=d.yaml model=m.pt; grep 'ref=\"' SKILL.md", ["a.pdf", "d.yaml"]),
@@ -164,6 +166,16 @@ def test_what_an_earlier_step_writes_is_a_file_whatever_its_extension(fence, res
 def test_making_a_folder_does_not_make_the_files_in_it(fence, resolved):
     skill = fence("mkdir -p logs", "ls logs/", "tool --junit logs/junit.xml", "cat logs/a.txt")
     assert [resolved(skill, step=n).missing_files for n in (1, 2, 3)] == [(), (), ("logs/a.txt",)]
+
+
+def test_a_folder_is_there_once_a_step_writes_into_it(fence, resolved):
+    skill = fence("tool -o slides/1.png", "tool slides/*.png", "cat slides/2.png")
+    assert [resolved(skill, step=n).missing_files for n in (1, 2)] == [(), ("slides/2.png",)]
+
+
+@pytest.mark.parametrize("clone", ["https://example.com/a/app.git", "https://example.com/a/b app"])
+def test_a_clone_is_not_asked_for(clone, fence, resolved):
+    assert resolved(fence(f"git clone {clone}\ncd app\ncat a.txt")).inputs == ()
 
 
 def test_a_file_behind_home_or_a_variable(fence, resolved):

@@ -44,6 +44,8 @@ import pytest
         ("""tool next@{fixed} -f 'q={ a(owner: "{owner}") }'""", ["fixed", "owner"]),
         ("cat <<'EOF'\n[the email body]\nEOF", ["the email body"]),
         ('tool "query 1" /ruta/a/datos B08YYYYY', ["query 1", "/ruta/a/datos", "B08YYYYY"]),
+        ("tool runs/iteration-N SYMBOL.US my-old-bucket-name", ["N", "SYMBOL", "my-old-bucket-name"]),
+        ("""tool '{"text": "Passed(all): {{passed}}"}'; grep function_name""", ["passed", "function_name"]),
         ("cat <<EOF\nDear <name>, $GREETING\nEOF", ["name", "GREETING"]),
     ],
 )
@@ -91,6 +93,7 @@ def test_placeholders_become_inputs(command, names, fence, resolved):
         "grep -E '(TOKEN|SESSION_ID_HERE)' SKILL.md",
         "cat <<EOF\n[tool.ruff]\n[a, b, c]\nEOF",
         'test -d "$SKILL_DIR/a"',
+        'tool "From $50B to $1.99"',
     ],
 )
 def test_shell_syntax_and_quoted_code_are_not(command, fence, resolved):

@@ -16,7 +16,7 @@ _RESULT = re.compile(
 _LAYOUT = r"""echo(?: +(["'])(?:[-=*#_─━═]{3,}(?: [^"'$\n]{1,80} [-=*#─━═]{3,})?)?\1| +={3,})?"""
 _REMARK = (
     r"(?i)(?:important|note|warning|caution|tip|todo|注意)[:：]"
-    r"|replace .*(?:placeholder|with your)|(?:examples?|usage|look for|示例|用法)$"
+    r"|replace .*(?:placeholder|with your)|(?:examples?|usage|look for|示例|用法)$|\.\.\.|\w+ ?\.\.\.$"
 )
 _ASIDE = r"(?:required|optional|defaults?) (?:when|if|for|to|is)\b|or: |[A-Z]+_[A-Z_]+: "
 # The last line of a comment such as "Edit the file" / "Then commit" is the one about the command.
@@ -63,6 +63,8 @@ def split_block(text: str) -> list[Chunk]:
         row += text.count("\n", start, end)
         done = end
     is_script = text.startswith("#!") or any(re.fullmatch(f"{_LAYOUT}|wait", chunk.text) for chunk in chunks)
+    # `$?` means the command before it.
+    is_script |= any(re.match(r"[^;|&\n]*\$\?", chunk.text) for chunk in chunks[1:])
     if len(chunks) < 2 or not (shell.stateful or is_script):
         return chunks
     return [

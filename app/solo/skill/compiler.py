@@ -38,9 +38,10 @@ class Compiler:
         self.diagnostics += [
             self._guessed(word, match, line + shell.row(word.start)) for word, match in paths.guesses
         ]
-        if paths.derived and not step.manual:
+        if paths.derived:
+            template = replace(template, manual=step.manual or template.manual)
             self.made |= {path: (template, *self.made.get(path, ()))[:_MAX_MAKERS] for path in paths.outputs}
-            for name, word in shell.assignments:
+            for name, word in () if step.manual else shell.assignments:
                 self._remember(name, step.command[word.start : word.end], word.text.partition("=")[2])
         return replace(
             step,

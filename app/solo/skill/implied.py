@@ -15,7 +15,7 @@ _NAMES_ANOTHER = r" -(?:[Cf]|-(?:prefix|cwd|dir|manifest|file|help|version))"
 _LITERAL = r"""\(['"]((?:\./)?\w[\w./-]{0,200}\.\w+)['"]"""
 _OPENED = (
     rf"\b(?:open|parse|load\w{{0,20}}|read\w{{0,20}}|\w{{0,20}}Reader){_LITERAL}(?:\)|, ?['\"](?:r|utf))"
-    rf"|\bPath{_LITERAL}\)\.read_"
+    rf"|\bPath{_LITERAL}\)\.read_|\b(?!Path|\w*Writer)[A-Z]\w{{0,20}}{_LITERAL}\)"
 )
 
 
@@ -31,4 +31,4 @@ def default_output(argv: Sequence[str]) -> str | None:
 
 def opened(program: str) -> list[str]:
     """The files that a few lines of Python or JavaScript open by name."""
-    return [first or second for first, second in re.findall(_OPENED, program)[:20]]
+    return ["".join(groups) for groups in re.findall(_OPENED, program)[:20]]

@@ -1,6 +1,7 @@
 """Why a command must not run unasked, where only the text around it or its spelling shows that."""
 
 import re
+import sys
 
 from solo.skill.blocks import Chunk
 from solo.skill.model import Code
@@ -20,7 +21,7 @@ _LABELLED = [
         r"(?:\S+ )?\S*(?:setup|bootstrap|teardown)[\w-]*\.(?:sh|py|[mc]?js)\b",
     ),
     (
-        "it logs in",
+        "it changes a login",
         r"[\W\d]*(?:authenticat|authoriz|log ?in\b|sign ?in\b|登录)",
         r"\S+ (?:\S+ )?(?:setup|configure|init)$",
     ),
@@ -35,7 +36,11 @@ _LABELLED = [
         r"|.*(?<!non-)\binteractive(?: (?:mode|setup|wizard|session|repl|prompts?)\b|ly\W*$)",
         _SHORT,
     ),
+    ("it opens a window or an editor", r"opens? (?:\w+ ){0,4}(?:\$editor|editor|browser)\b|.*\(opens ", ""),
 ]
+_MACOS = (
+    r"""(?:sips|pbcopy|pbpaste|mdfind|xcodebuild|xcrun|plutil|screencapture)(?:\s|$)|["']?/Applications/"""
+)
 _WINDOWS = (
     r"[\w.]+\\\w+[\\.]\w|set \w+=|(?:setx|irm|iwr|(?:Get|Set|New|Invoke)-[A-Z]\w+|\S+\.(?:bat|cmd)) "
     r"|(?!pwsh).{0,200}(?:\$env:|%[A-Z]{3,}%)"
@@ -49,4 +54,6 @@ def labelled_reason(code: Code, chunk: Chunk) -> str | None:
     for reason, says, command in _LABELLED:
         if re.match(says, label[:200], re.I) and re.match(command, chunk.text[:500]):
             return reason
+    if sys.platform != "darwin" and re.match(_MACOS, chunk.text):
+        return "it is written for macOS"
     return "it is written for Windows" if re.match(_WINDOWS, chunk.text) else None

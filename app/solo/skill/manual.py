@@ -35,19 +35,20 @@ _RULES = {
     "it may download a package": [
         r"(?:npx|bunx|uvx|pipx) |(?:pnpm|yarn|bun|npm) (?:dlx|x|exec) |uv tool run "
     ],
-    "it pushes or publishes": [
+    "it is a command for pushing, publishing or sending": [
         *_named("push|publish|upload"),
         r"(?:\S+ ){1,3}(?:\+?send(?:-?e?mail|-?message)? |(?:push|publish|upload)[-_A-Z][\w-]* )",
         r"(?:send)?mail |send(?:[-_]\w+)?\.(?:py|[mc]?js|sh) ",
     ],
-    "it deploys": [
-        *_named("deploy|rollback"),
+    "it is a command for deploying": [*_named("deploy|rollback")],
+    "it changes infrastructure": [
         r"(?:terraform|tofu|terragrunt|pulumi|cdk) (?:-\S+ )*(?:apply|destroy|up|import|bootstrap) ",
         r"ansible-playbook ",
     ],
-    "it logs in": [
-        r"(?:\S+ ){0,4}(?:--)?(?:log(?:in|out)|signin|o?auth|authenticate|authorize)(?:\.\w+)? "
-        r"(?!status|list|accounts|whoami|check)"
+    "it changes a login": [
+        r"(?:\S+ ){0,4}(?:--)?(?:log(?:in|out)|signin|auth|authenticate|authorize)(?:\.\w+)? "
+        r"(?!status|list|accounts|whoami|check)",
+        r"(?:[^-]\S* ){0,3}(?:--)?oauth(?:\.\w+)? ",
     ],
     "it starts a server or keeps running": [
         r"(?:uvicorn|gunicorn|hypercorn|http\.server|http-server|live-server|nodemon|ngrok|redis-server) ",
@@ -64,18 +65,23 @@ _RULES = {
     ],
     "it uses the network": [
         r"(?:curl|wget|https?|ssh|scp|sftp|ftp|telnet|nc|ping|dig|nslookup|whois|yt-dlp|aria2c|rclone) ",
-        r"(?!\w+ (?:config|alias) )(?:gh|glab|aws|az|azd|gcloud|gsutil|bq|kubectl|oc|vercel|netlify|fly) ",
-        r"(?:flyctl|heroku|firebase) ",
-        r"(?:stripe|supabase|doctl|railway|sentry-cli|nmap|traceroute|ssh-copy-id) |openssl s_client ",
-        r"(?:\S+ ){1,2}download |git remote update |redis-cli (?:\S+ )*(?:-h|--host)[ =]",
-        r"(?:psql|pg_dump|pg_restore|mysql|mysqldump|mongo(?:sh|dump|restore)) ",
+        r"(?:nmap|traceroute|ssh-copy-id) |openssl s_client |(?:\S+ ){1,2}download |git remote update ",
         r"git (?:\S+ ){0,4}(?:clone|fetch|pull|ls-remote|submodule) |rsync .*\S:|ollama (?:pull|run) ",
-        r"(?:docker|podman) (?:compose )?pull |wrangler ",
+        r"(?:docker|podman) (?:compose )?pull |(?:dotnet package|vcpkg|brew|cargo|conda) search ",
         r"(?:terraform|tofu) (?:-\S+ )?(?:init|plan) |pip3? index ",
         r"(?:pip3?|cargo|composer|bundle|bun pm)[ -]audit ",
+        r"(?:npm|pnpm|yarn) (?:audit|view|info|outdated|search) |helm (?!lint|template|create)",
+    ],
+    "it is a client of a service on the network": [
+        r"(?!\w+ (?:config|alias) )(?:gh|glab|aws|az|azd|gcloud|gsutil|bq|kubectl|oc|vercel|netlify|fly) ",
+        r"(?:flyctl|heroku|firebase|stripe|supabase|doctl|railway|sentry-cli|wrangler) ",
+    ],
+    "it works on a database outside the workspace": [
+        r"(?:psql|pg_dump|pg_restore|mysql|mysqldump|mongo(?:sh|dump|restore)|redis-cli) "
+    ],
+    "it names a network address": [
         r"(?:\S+ )+--(?:[\w-]+-)?(?:host|server|endpoint)[ =][\w-]+\.[\w.-]+[: ]",
         r"(?!git |go )(?:\S+ )+(?:[\w-]+\.)+(?:com|org|io|net)/\w",
-        r"(?:npm|pnpm|yarn) (?:audit|view|info|outdated|search) |helm (?!lint|template|create)",
         r"(?!git |sed |jq ).* (?:\S+=)?(?:https?|wss?|s3|gs|postgres(?:ql)?|mysql|mongodb|redis)://",
     ],
     "it changes this machine": [
@@ -90,9 +96,10 @@ _RULES = {
         r"git (?:add|checkout|reset|restore|stash|clean) (?:\S+ )?(?:-[pi]|--patch) ",
     ],
     "it opens a window or an editor": [
-        r"(?:open|xdg-open|start|code|vim?|nano|emacs|osascript) |git (?:(?:merge|diff)tool|rebase -i) ",
+        r"(?:open|xdg-open|start|code|vim?|nano|emacs|less) |git (?:(?:merge|diff)tool|rebase -i) ",
         r"git commit ",
     ],
+    "it controls another application": [r"osascript "],
 }
 _PATTERNS = {reason: re.compile("|".join(patterns)) for reason, patterns in _RULES.items()}
 # Their arguments are only text or names, whatever they say.

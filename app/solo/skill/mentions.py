@@ -25,7 +25,7 @@ def completed(step: Step, tail: str, bundle: Bundle) -> Step:
         [each for misuse in misuses(parser, words, whole=True) for each in misuse.missing] if parser else []
     )
     parts = [part for argument in missing for part in _asked_for(argument)]
-    if not parts and not words and re.match(_HAS_A_SUBJECT, tail):
+    if not parts and not words and (re.match(_HAS_A_SUBJECT, tail) or (parser and parser.commands)):
         parts = [" ", Slot("...", Input(f"{call.script} arguments"), many=True)]
     return replace(step, template=replace(step.template, parts=(*step.template.parts, *parts)))
 

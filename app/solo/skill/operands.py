@@ -2,14 +2,12 @@
 
 import re
 from collections.abc import Container, Iterator, Mapping, Sequence
-from typing import Literal
 
 from solo.skill import programs
 from solo.skill.filenames import GLOB, could_be_path, is_file
 from solo.skill.interface import Argument
+from solo.skill.roles import Role, declared_role
 
-# `input` is certainly read; `maybe` only looks like a file.
-Role = Literal["input", "maybe", "output"]
 Operand = tuple[int, str, Role]
 
 _OUTPUT_FLAG = re.compile(
@@ -36,19 +34,6 @@ _CREATES = re.compile(r"(?:init|new|create|scaffold|save|screenshot|snapshot|dum
 _FILLS_A_FOLDER = r"unzip|generat|scaffold|init|create"
 _ONLY_READS = r"valid|check|compar|diff|verif|lint|analy|schema|config|test|eval|scor|audit|(?<!p)review"
 _GIT_READS = r"git (?:-C \S+ )?(?:(?P<all>add|apply|blame|restore|rm)|checkout|reset) "
-# What a script's own name and help for an argument say of it.
-_SAID_OUTPUT = (
-    r"(?i)(?:\S*[-_])?(?:out(?:put)?s?|dest(?:ination)?)(?:[-_]?(?:dir|file|path|folder|name))?\n"
-    r"|.*\n(?:optional:? |the |path (?:to|for|of) (?:the )?)*"
-    r"(?:output|destination|write|save|export|where to)\b"
-    r"|.*\n[\w ]{0,40} to (?:write|save|create|initiali[sz]e|generate|export)\b"
-)
-_SAID_READ = r"(?i)\b(?:input|source|existing|path to|to (?:read|check|validate|analy[sz]e|convert))\b"
-_SAID_INPUT = (
-    r"(?i)(?!.*\n.*\b(?:or|name|format|type|extension|pattern|glob|number|url|id|exclude|ignore)s?\b)"
-    r"(?:-*(?:\w+[-_])?(?:file|filepath|dir|directory|folder)s?\n"
-    r"|.*\n(?:(?:input|source) (?:[\w./-]+ ){0,2}(?:file|directory|folder)|path to )\b)"
-)
 
 
 def operands(
@@ -67,15 +52,9 @@ def operands(
     found |= {operand[0]: operand for operand in _guesses(argv, bundled)}
     for index, argument in declared.items():
         value = argv[index].split("=", 1)[-1] if argv[index].startswith("-") else argv[index]
-        said = f"{argument.name}\n{argument.help}"
-        if argument.choices or argument.type in ("int", "float"):
-            found.pop(index, None)
-        elif re.match(_SAID_OUTPUT, said):
-            found[index] = index, value, "output"
-        elif index in found and found[index][2] == "output" and not re.search(_SAID_READ, said):
-            continue  # a bare "directory" or "file" may be either, so the guess stands
-        elif re.match(_SAID_INPUT, said) and (index in found or could_be_path(value)):
-            found[index] = index, value, "input"
+        guess = found.pop(index, None)
+        if role := declared_role(argument, value, guess[2] if guess else None):
+            found[index] = index, value, role
     return sorted(found.values())
 
 
@@ -130,7 +109,15 @@ def _takes_no_files(argv: Sequence[str], start: int) -> bool:
 def _of_git(argv: Sequence[str], start: int) -> Iterator[Operand]:
     """In `checkout` and `reset`, a word may also be a branch."""
     found = re.match(_GIT_READS, " ".join(["git", *argv[start + 1 : start + 5], ""]))
-    if argv[start + 1 : start + 2] == ["-C"] and could_be_path(
+    if argv[start + 1 : start + 2] == ["clone"] and (
+        source := next((n for n, word in enumerate(argv) if "://" in word), 0)
+    ):
+        yield (
+            len(argv) - 1,
+            programs.base_name(argv[-1]).removesuffix(".git") if source == len(argv) - 1 else argv[-1],
+            "output",
+        )
+    elif argv[start + 1 : start + 2] == ["-C"] and could_be_path(
         folder := "".join(argv[start + 2 : start + 3])
     ):
         yield start + 2, folder, "input"
@@ -196,6 +183,8 @@ def _written(
         return (files or indexes)[-1:]
     if not files or _READS_ALL.fullmatch(name) or _PATTERN_FIRST.fullmatch(name):
         return []
+    if len(indexes) > 1 and re.fullmatch(r"(?:\./)?(?:dist|build)/?", argv[indexes[-1]]) and "pack" in name:
+        return indexes[-1:]
     # `draw.py "a red fox" fox.png` makes a picture from a prompt.
     if " " in argv[files[-1] - 1] and re.search(r"\.(?:png|jpe?g|webp|svg|mp[34]|wav)$", argv[files[-1]]):
         return files[-1:]

@@ -31,7 +31,7 @@ _COMMON_NAME = r"(?i)(?:readme|skill|license|package|config|settings|requirement
 class Paths:
     shell: Shell
     bundle: Bundle
-    # The earlier steps that write each path. A folder that they leave empty ends in a slash.
+    # The earlier steps that write each path. `x/` is a folder left empty, and `x/*` one that gets some file.
     made: Mapping[str, tuple[Template, ...]]
     derived: bool  # a declared step has only its script rewritten, and never by a guess
     folder: str | None  # the working folder, relative to the workspace; None once it is unknown
@@ -66,8 +66,11 @@ class Paths:
         return posixpath.normpath(posixpath.join(self.folder, path))
 
     def _note_output(self, path: str, empty: bool = False) -> None:
-        self.outputs.add((self._in_workspace(path) or posixpath.normpath(path)) + "/" * empty)
-        self.writes_outside |= is_outside(path) and not self.bundle.inside(path) and "path/to" not in path
+        here = self._in_workspace(path) or posixpath.normpath(path)
+        self.outputs |= {here + "/" * empty, f"{posixpath.dirname(here)}/*"}
+        self.writes_outside |= (
+            is_outside(self.shell.meant(path)) and not self.bundle.inside(path) and "path/to" not in path
+        )
 
     def _to_skill(self, start: int, end: int, path: str, unless: str | None, tool: str | None = None) -> Edit:
         replacement = (f"{tool} " if tool else "") + expanded("SKILL_DIR", rest=path and f"/{path}")
@@ -224,7 +227,7 @@ class Paths:
         above = [here[: slash.start()] for slash in re.finditer("/|$", here)]
         empty = [f"{folder}/" for folder in above]
         # In a folder that was only just made, a file that is not certainly read is an output.
-        places = [*reversed(above), *(empty[-1:] if certain else empty)]
+        places = [*reversed(above), f"{here}/*", *(empty[-1:] if certain else empty)]
         makers = next(filter(None, map(self.made.get, places)), ())
         # The first mention of a file in the temp folder is more often a write than a read.
         if self.outputs.isdisjoint([*above, *empty]) and (certain or makers or not temp):

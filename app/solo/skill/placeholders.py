@@ -28,8 +28,8 @@ _FORMS = {
     "your": r"(?<![\w$])(?<!\$\{)"
     r"(?P<>(?:[a-z]{2,5}_)?(?:YOUR|[Yy]our)(?:[_-][\w-]{1,80}|(?:\.\w+)?@[\w.]+)"
     r"|[A-Za-z][\w-]{0,40}[_-](?:HERE|here)"
-    r"|(?:REPLACE|CHANGE)_?ME|dbname|my-?org|owner/repo|(?<=@)username)(?![=\w-])",
-    "named": r"""(?<![^\s="'/])(?P<>[a-z]{2,20}[-_]name)(?![^\s"'/])""",
+    r"|(?:REPLACE|CHANGE)_?ME|dbname|my-?(?:org|password)|owner/repo|(?<=@)username)(?![=\w-])",
+    "named": r"""(?<![^\s="'/])(?P<>[a-z]{2,20}(?:-[a-z]{2,20}){0,2}[-_]name)(?![^\s"'/])""",
     "phrase": r"""(?<=["'])(?P<>(?:[Yy]our |YOUR |你的|(?:brief |short )?[Dd]escription of )"""
     r"""(?:[\w -]|(?<=\w)'(?=\w)){1,60})(?=["'])""",
     "label": r"""(?<=["'])(?P<>(?:[A-Za-z\d]{1,20} ){0,2}"""
@@ -37,7 +37,7 @@ _FORMS = {
     r"""|subject|question|reason)(?: ?\d)?)(?=["'])""",
     "filler": r"(?<![^\W_])(?<![$%+])"
     r"(?P<>(?:[a-z]{2,4}[_-])?x{3,}|[a-z]{2,4}_abc123|abc123def456(?!\.\.)|v?X\.Y\.Z|X{3,}|N{3,}"
-    r"|[A-Z\d]{1,4}(?:X{5,}|Y{5,}|Z{5,})"
+    r"|[A-Z\d]{1,4}(?:X{5,}|Y{5,}|Z{5,})|(?<=[a-z]-)N(?!-)"
     r"|YYYY(?:-?MM(?:-?DD)?)?)(?![^\W_])",
     "dots": rf"""(?<![^\s="'\[])(?P<>(?:{_CUT_SHORT})?(?:\.\.\.|…))(?![^\s"'\]])""",
     "gap": r"(?<=/)(?P<>(?:[\w-]{1,20}[_-])?\.\.\.)(?=/\w)",
@@ -45,7 +45,7 @@ _FORMS = {
     r"""\[(?P<>[^\W\d][\w -]{2,60})\](?![^/.,"\s])""",
     "blank": r"""(?:(?<=[\w:,—→] )|(?<=[\w:,] ')|(?<=\n))"""
     r"""\[(?P<>[^\W\d][^\[\]<>{}\n"'`$=|]{2,120})\](?![\w(\[])""",
-    "capitals": r"""(?<![^\s="'/@:])(?P<>[A-Z][A-Z0-9_]{0,40})(?![^\s"'/@:])""",
+    "capitals": r"""(?<![^\s="'/@:])(?P<>[A-Z][A-Z0-9_]{0,40})(?!(?!\.[A-Z]{2}\b)[^\s"'/@:])""",
 }
 # The lookahead only saves time: no other form starts inside a word.
 _CANDIDATE = re.compile(
@@ -133,7 +133,7 @@ def is_placeholder(hole: Hole, place: Place) -> bool:
     if hole.form == "label":
         return is_prose and whole and is_label(name, place)
     if hole.form == "named":
-        return not is_program and is_named(name, place)
+        return (not is_program or "grep" in place.program) and is_named(name, place)
     if hole.form == "blank":
         # In a commit message or a heredoc, brackets are mostly tags and lists; a few words are not.
         is_phrase = (
@@ -159,7 +159,8 @@ def is_placeholder(hole: Hole, place: Place) -> bool:
     in_path = place.before.endswith("/") and "/" in place.word[place.word.find("}") :]
     if is_program and not in_path:
         return quoted.startswith('"') and place.program not in ("jq", "yq", "awk")
-    is_a_string = f': "{{{name}}}"' in quoted  # in GraphQL or JSON, where braces are no f-string
+    # In GraphQL and JSON, braces are no f-string.
+    is_a_string = f': "{{{name}}}"' in quoted or bool(re.match(r"'\{\s*\"", quoted))
     return (whole or not re.fullmatch(_TEMPLATE_FLAG, place.previous)) and (
         is_a_string or not re.search(_CODE, quoted)
     )

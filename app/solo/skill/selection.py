@@ -13,7 +13,7 @@ _SHELL = {"bash", "sh", "shell", "zsh", "console", "shell-session", "shellscript
 _UNTAGGED = {"", "text", "txt", "plaintext"}
 _NOT_A_COMMAND = (
     r"/[\w:-]+(?:\s|$)"  # a slash command
-    r"|[A-Z][A-Za-z]*(?:[:,']|\s|$)|[^\x00-\x7f]|\(.*\) [^\s|&>;]|\(\w+ `"  # prose
+    r"|[A-Z][A-Za-z]*(?:[:,']|\s|$)|[^\x00-\x7f]|\(.*\) [^\s|&>;]"  # prose
     r"""|"\w[^"$/]*"[\s\[]|"\w[^"]* [^"]*"\s*$"""  # a search query, or what to say to the agent
     r"|[-*+>|}\])]|```|\[[^\s\[]|\d+[.)]? "  # a bullet or a note
     r"|\.\.\.$|\w+://|//|[\w./-]*(?:\*\S*|\.(?:md|json|ya?ml|txt)|/)\s*$"  # a gap, an address, a listing
@@ -49,6 +49,8 @@ def commands_in(code: Code, bundle: Bundle) -> list[Chunk]:
         return [Chunk(text, 0)] if not code.lead.endswith("!") and _is_meant(text, code, bundle) else []
     if code.language not in _SHELL:
         return _untagged(code, bundle) if code.language in _UNTAGGED and not is_output(code) else []
+    if re.search(r"(?i)pseudo-?code|伪代码", code.lead[-100:]):
+        return []
     if is_output(code) and not _starts_as_command(code.text.lstrip("$ \n"), bundle):
         return []
     return [
@@ -87,7 +89,11 @@ def _starts_as_command(text: str, bundle: Bundle) -> bool:
 def _untagged(code: Code, bundle: Bundle) -> list[Chunk]:
     written = [line.strip().removeprefix("$ ") for line in code.text.split("\n")]
     lines = [line if line.startswith("#") else re.sub(_LABEL, "", line) for line in written]
-    meant = [row for row, line in enumerate(lines) if _is_meant(line.rstrip("\\ "), code, bundle)]
+    meant = [
+        row
+        for row, line in enumerate(lines)
+        if " `" not in line and _is_meant(line.rstrip("\\ "), code, bundle)
+    ]
     if not meant:
         return []
     first = next(line for line in written if line and not line.startswith("#"))
@@ -121,8 +127,8 @@ def _is_meant(text: str, code: Code, bundle: Bundle) -> bool:
         return False
     if _names_a_file(text, bundle) and _invokes_script(text, bundle):
         return True
-    is_example = re.search(r"(?i)(?:e\.g\.|such as|例如)\W*$", lead)
-    is_example = is_example or re.match(r" (?:commands|searches|calls)\b", code.tail)
+    is_example = re.search(r"(?i)(?:e\.g\.|such as|例如|↔|\bvs)\W*$", lead)
+    is_example = is_example or re.match(r" (?:(?:commands|searches|calls)\b|↔|vs\b)", code.tail)
     if not code.numbered or code.bad or is_example or not _is_command(text, bundle):
         return False
     first, *rest = text.split()

@@ -79,6 +79,13 @@ class Shell:
     def row(self, offset: int) -> int:
         return bisect_left(self._newlines, offset)
 
+    def meant(self, path: str) -> str:
+        """The path with its leading variable followed back through this text's assignments and defaults."""
+        for _ in range(5):
+            if found := re.match(r"\$\{\w+:-([^{}]*)\}|\$\{?(\w+)\}?", path):
+                path = (found[1] or self.assigned.get(found[2], found[0]))[:500] + path[found.end() :]
+        return path
+
     def holes_in(self, start: int, end: int) -> list[Hole]:
         first, last = (bisect_left(self.holes, at, key=lambda hole: hole.start) for at in (start, end))
         return self.holes[first:last]

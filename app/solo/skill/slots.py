@@ -14,7 +14,7 @@ from solo.skill.template import Edit, Guard, Part, Slot, Switch, Template, Varia
 _PROVIDED = (
     r"_|0|HOME|PATH|PWD|OLDPWD|USER|LOGNAME|E?UID|PPID|SHELL|RANDOM|SECONDS|LINENO|IFS|REPLY|OPTARG|OPTIND|OSTYPE"
     r"|HOSTNAME|PIPESTATUS|FUNCNAME|BASH\w*|TMPDIR|LANG|TERM|PYTHONPATH|LD_LIBRARY_PATH|TRAESKILL_\w+"
-    r"|(?:CLAUDE_)?SKILL_DIR"
+    r"|(?:CLAUDE_)?SKILL_DIR|env"  # the last is PowerShell's $env:X
 )
 _HAS_DEFAULT = r"\$\{\w+:?[-=+]"
 _ARITHMETIC = re.compile(r"\(\([^\n]{0,200}$|\$\[[^\]]*$|\$\{\w+(?:\[|:(?![-=+?]))[^}]*$|\blet [^;\n]*$")
@@ -41,8 +41,10 @@ def variable_edits(shell: Shell, earlier: Mapping[str, Template]) -> Iterator[Ed
         is_set = is_set_above or (name in shell.bound and region.function)
         if is_set or re.fullmatch(_PROVIDED, name) or region.quoting == "verbatim":
             continue
-        if name.isdigit():
-            if not region.function and word.text in (f"${name}", f"${{{name}}}"):
+        if name[0].isdigit():
+            # `$50B` and `$1.99` are prices.
+            is_price = re.match(r"\$\d(?:\w|[.,]\d)", shell.text[word.start : word.start + 4])
+            if not region.function and not is_price and word.text in (f"${name}", f"${{{name}}}"):
                 yield word.start, word.end, slot_at(shell, word.start, word.end, Input(name))
         elif name in earlier or (name not in tested and (sourced is None or word.start < sourced)):
             assignment = earlier.get(name)

@@ -12,11 +12,14 @@ _PICKS = (
 _NAMES_A_VALUE = (
     r"(?:\w+_)?(?:ID|NAME|FILE|FILENAME|PATH|URL|DIR|KEY|TOKEN|NUMBER|QUERY|SLUG|TEXT|PROMPT|REPO|BRANCH|INPUT"
     r"|OUTPUT|SHA|PROJECT|TITLE|BODY|BASE|COUNT|PAGE|SECONDS|USERNAME|PASSWORD|MESSAGE|PATTERN|KEYWORD|TOPIC"
-    r"|DESCRIPTION|FOLDER|DIRECTORY|HOST|PORT|OWNER)S?(?:_\w+)?"
+    r"|DESCRIPTION|FOLDER|DIRECTORY|HOST|PORT|OWNER|RATE|WIDTH|HEIGHT|FPS|DURATION)S?(?:_\w+)?"
     r"|SERVER|MODEL|SOURCE|TARGET|DEST|ACCOUNT|SYMBOL|TICKER|ORG|DATE|EMAIL|ADDRESS|COMMAND|VALUE|DOMAIN|REGION"
-    r"|CHANNEL|USER|TABLE|VAULT|WORKSPACE|NAMESPACE|CONTENT|\w+_DATA"
+    r"|CHANNEL|USER|TABLE|VAULT|WORKSPACE|NAMESPACE|CONTENT|PROVIDER|\w+_DATA"
 )
-_IN_AN_ADDRESS = r"(?:.*/)?\w+_(?:ID|NAME|NUMBER)(?:/.*)?|.*(?:USER(?:NAME)?@|@(?:SERVER|HOST)\b|:PORT\b).*"
+_IN_AN_ADDRESS = (
+    r"(?:.*/)?\w+_(?:ID|NAME|NUMBER)(?:/.*)?|.*(?:USER(?:NAME)?@|@(?:SERVER|HOST)\b|:PORT\b).*"
+    r"|(?:SERVER|HOST):.*|[A-Z]+\.[A-Z]{2}"
+)
 _NAMED = (
     r"issue|task|project|chat|group|channel|paper|page|document|event|company|message|comment|reply|commit"
     r"|person|author|book|app|pr|product|note|meeting|file|skill|feature|article|video|slide"
@@ -42,7 +45,7 @@ def is_capitals(name: str, place: Place) -> bool:
         is_short = len(name) == 3 and f'id":"{name.lower()}"' in place.quoted.lower().replace(" ", "")
         return is_short or (name.endswith(("_ID", "_NAME", "_NUMBER", "_URL")) and '":' in place.quoted)
     if place.word.rpartition("=")[2] != name:
-        is_part = name in re.split("[/@:]", place.word) and re.fullmatch(_NAMES_A_VALUE, name)
+        is_part = name in re.split("[/@:.]", place.word) and re.fullmatch(_NAMES_A_VALUE, name)
         return bool(is_part and re.fullmatch(_IN_AN_ADDRESS, place.word))
     if re.fullmatch(r"-e|--env[\w-]*|--[\w-]+-(?:env|var)|set", place.previous):
         return False
@@ -70,5 +73,7 @@ def is_label(name: str, place: Place) -> bool:
 def is_named(name: str, place: Place) -> bool:
     """Whether a word is as in `show skill-name`, and not a subcommand, a field or a pattern."""
     is_argument = place.previous and name in place.word.rpartition("=")[2].split("/")
-    is_picked = re.fullmatch(_PICKS, place.previous) or re.fullmatch(TAKES_NAMES, place.program)
+    if re.fullmatch(TAKES_NAMES, place.program):
+        return bool(is_argument and re.match("function|method|class|variable", name))
+    is_picked = re.fullmatch(_PICKS, place.previous)
     return bool(is_argument and not is_picked and not re.match(_NOT_A_NOUN, name))
