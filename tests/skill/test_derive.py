@@ -347,3 +347,20 @@ def test_a_gap_is_no_title(fence):
     assert [step.title for step in fence("# ... edit the file ...\nls", "# work...\nls").steps] == [
         "Demo"
     ] * 2
+
+
+def test_lines_that_each_enter_their_own_folder_are_separate(fence):
+    assert commands(fence("cd web && make\ncd api && make")) == ["cd web && make", "cd api && make"]
+    assert len(commands(fence("cd web && make\ncd ../api && make"))) == 1
+
+
+def test_a_bad_example_and_its_correction_are_separate(fence):
+    skill = fence("# WRONG\ntool a\ntool b\n\n# CORRECT\ntool a &\ntool b &\nwait")
+    assert [(step.command, bool(step.manual)) for step in skill.steps] == [
+        ("tool a\ntool b", True),
+        ("tool a &\ntool b &\nwait", False),
+    ]
+
+
+def test_a_list_of_what_a_script_does_holds_no_steps(load):
+    assert commands(load("This will:\n\n1. Run `git status`\n\nNext:\n\n1. Run `git diff`")) == ["git diff"]

@@ -110,6 +110,7 @@ def test_python_stands_for_python3_only_when_absent(fence, resolved):
         ("uv init --script foo.py", []),
         ("package.py SKILL.md ./dist", ["package.py"]),
         ("""python3 -c "COCO('a.json'); PdfWriter('b.pdf')" """, ["a.json"]),
+        ("find ./src -name a | xargs grep b 2>/dev/null", ["src"]),
         ("git -C repo status", ["repo"]),
         ("rm a.txt; rm -f b.txt", ["a.txt"]),
         ("tool A=a.pdf data=d.yaml model=m.pt; grep 'ref=\"' SKILL.md", ["a.pdf", "d.yaml"]),

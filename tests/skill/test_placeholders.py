@@ -46,6 +46,7 @@ import pytest
         ('tool "query 1" /ruta/a/datos B08YYYYY', ["query 1", "/ruta/a/datos", "B08YYYYY"]),
         ("tool runs/iteration-N SYMBOL.US my-old-bucket-name", ["N", "SYMBOL", "my-old-bucket-name"]),
         ("""tool '{"text": "Passed(all): {{passed}}"}'; grep function_name""", ["passed", "function_name"]),
+        ('tool --email user@example.com "About CVE-YYYY-NNNNN"', ["user@example.com", "YYYY", "NNNNN"]),
         ("cat <<EOF\nDear <name>, $GREETING\nEOF", ["name", "GREETING"]),
     ],
 )

@@ -21,6 +21,8 @@ _REMARK = (
 _ASIDE = r"(?:required|optional|defaults?) (?:when|if|for|to|is)\b|or: |[A-Z]+_[A-Z_]+: "
 # The last line of a comment such as "Edit the file" / "Then commit" is the one about the command.
 _LEADS_IN = r"(?i)(?:then|next|now|finally)\b|(?:step )?(?:[2-9]|\d\d)[.:)] |.*\b(?:then|with|run)$"
+# Lines such as `cd web && npm test` and `cd api && pytest` each start from the project's root.
+_GOES_ITS_WAY = r"cd \w[\w./-]* && [^$\n]*$"
 _ALTERNATIVE = r"(?i)(?:(?:on|for) )?(?:mac ?os|linux|unix|ubuntu|windows)\b|(?:option|method) \w\b"
 
 
@@ -63,9 +65,10 @@ def split_block(text: str) -> list[Chunk]:
         row += text.count("\n", start, end)
         done = end
     is_script = text.startswith("#!") or any(re.fullmatch(f"{_LAYOUT}|wait", chunk.text) for chunk in chunks)
-    # `$?` means the command before it.
-    is_script |= any(re.match(r"[^;|&\n]*\$\?", chunk.text) for chunk in chunks[1:])
-    if len(chunks) < 2 or not (shell.stateful or is_script):
+    # `$?` means the command before it, and `$$` the shell that they share.
+    is_script |= any(re.match(r"[^;|&\n]*\$\?|.*[\w.-]\$\$", chunk.text) for chunk in chunks[1:])
+    each_goes_its_way = all(re.match(_GOES_ITS_WAY, chunk.text) for chunk in chunks)
+    if len(chunks) < 2 or each_goes_its_way or not (shell.stateful or is_script):
         return chunks
     return [
         _joined(chunks[first:last], text[spans[first][0] : spans[last - 1][1]], text[: spans[first][0]])
@@ -74,9 +77,11 @@ def split_block(text: str) -> list[Chunk]:
 
 
 def _alternatives(chunks: list[Chunk]) -> list[int]:
-    """Where a block that stays whole starts again, for another system or as another option."""
+    """Where a block that stays whole starts again, for another system, as another option or done right."""
     titles = [chunk.title or "" for chunk in chunks]
     starts = [n for n in range(1, len(titles)) if titles[n] != titles[n - 1] and titles[n]]
+    if turns := [n for n in range(1, len(chunks)) if chunks[n].bad != chunks[n - 1].bad]:
+        return turns if chunks[0].bad and labels_good(titles[turns[0]]) else []
     # What stands before or after the alternatives belongs to each of them.
     if all(re.match(_ALTERNATIVE, titles[n]) for n in (0, *starts)):
         return starts

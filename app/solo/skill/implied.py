@@ -14,7 +14,8 @@ _MANIFESTS = {
 _NAMES_ANOTHER = r" -(?:[Cf]|-(?:prefix|cwd|dir|manifest|file|help|version))"
 _LITERAL = r"""\(['"]((?:\./)?\w[\w./-]{0,200}\.\w+)['"]"""
 _OPENED = (
-    rf"\b(?:open|parse|load\w{{0,20}}|read\w{{0,20}}|\w{{0,20}}Reader){_LITERAL}(?:\)|, ?['\"](?:r|utf))"
+    rf"\b(?:open|parse|convert|load\w{{0,20}}|read\w{{0,20}}|\w{{0,20}}Reader)"
+    rf"{_LITERAL}(?:\)|, ?['\"](?:r|utf))"
     rf"|\bPath{_LITERAL}\)\.read_|\b(?!Path|\w*Writer)[A-Z]\w{{0,20}}{_LITERAL}\)"
 )
 

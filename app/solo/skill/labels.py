@@ -32,7 +32,7 @@ _LABELLED = [
     ),
     (
         "it asks questions",
-        r"interactive(?:$| \()"
+        r"interactive(?:$| \(|[:,] )"
         r"|.*(?<!non-)\binteractive(?: (?:mode|setup|wizard|session|repl|prompts?)\b|ly\W*$)",
         _SHORT,
     ),

@@ -38,6 +38,7 @@ _RULES = {
     "it is a command for pushing, publishing or sending": [
         *_named("push|publish|upload"),
         r"(?:\S+ ){1,3}(?:\+?send(?:-?e?mail|-?message)? |(?:push|publish|upload)[-_A-Z][\w-]* )",
+        r"(?:\S+ )+--(?:upload|publish|push) ",
         r"(?:send)?mail |send(?:[-_]\w+)?\.(?:py|[mc]?js|sh) ",
     ],
     "it is a command for deploying": [*_named("deploy|rollback")],
@@ -47,13 +48,14 @@ _RULES = {
     ],
     "it changes a login": [
         r"(?:\S+ ){0,4}(?:--)?(?:log(?:in|out)|signin|auth|authenticate|authorize)(?:\.\w+)? "
-        r"(?!status|list|accounts|whoami|check)",
+        r"(?!status|list|accounts|whoami|check|token)",
         r"(?:[^-]\S* ){0,3}(?:--)?oauth(?:\.\w+)? ",
     ],
     "it starts a server or keeps running": [
         r"(?:uvicorn|gunicorn|hypercorn|http\.server|http-server|live-server|nodemon|ngrok|redis-server) ",
         r"\S+\.(?:py|[mc]?js|sh) start |(?!git |docker )\S+ start (?:[-./]|$)|(?:\S+-)?start\.\w+ ",
         r"\S+ (?:(?:service|server|daemon) (?:re)?start |mcp $|mcp[- ]serve)|worker\.\w+ $",
+        r"\S+ (?:exec|execute|run|[a-z]+(?= mcp)) (?:mcp|[a-z]+-server) $",
         r"(?:mongod|nginx|tensorboard|watch|top|htop|nohup) |vite $|php -S |jupyter (?:lab|notebook) ",
         r"(?:flask|streamlit|fastapi|expo) (?:\S+ ){0,2}(?:run|dev|start) |rails s ",
         r"(?:\S+ )+\S*boot:?[rR]un ",
@@ -108,7 +110,8 @@ _INERT = re.compile(
     r"|git (?:stash|add|log|diff|show|grep|checkout|switch|branch|tag) (?!(?:\S+ )?(?:-[pi]|--patch) )"
     r"|git commit (?:\S+ )*(?:-[a-z]*[mFC]|--(?:message|file|no-edit|fixup|reuse|dry-run))"
     r"|(?:gh|glab) (?:help|completion|alias list) "
-    r"|systemctl (?:status|show|is-|list-)|docker compose (?:config|ps|ls) "
+    r"|systemctl (?:status|show|is-|list-)|ufw status |iptables -L |dotnet publish "
+    r"|docker compose (?:config|ps|ls|logs(?!.* (?:-f|--follow) )) "
     r"|(?:aws configure|(?:gcloud|kubectl|gh|az) config) (?:get|list|view|current-context)\b"
     r"|(?!sudo|npx|uvx|bunx|pipx)(?:\S+ ){1,4}--help $|\S+ (?:--)?version (?:--client )?$"
 )

@@ -31,6 +31,7 @@ _FORBIDS = re.compile(
     re.I,
 )
 _DESCRIPTION = r"(?i)(?:[\s(（)）/]*(?:description|(?:功能|技能)?描述))+[)）]?"
+_DESCRIBES = r"(?i)\b(?:this|it|the (?:script|tool|command)) (?:will|does)\W*$"
 _GOOD_LABEL = r"(?i)[✅✓✔]|\b(?:instead|good|correct|right)\b|正确"
 
 
@@ -88,7 +89,7 @@ def labels_good(label: str) -> bool:
 
 def find_code(tokens: Sequence[Token]) -> Iterator[Code]:
     heading = lead = ""
-    numbered = 0
+    lists: list[bool] = []  # for each numbered list around here, whether it instructs the reader
     for index, token in enumerate(tokens):
         kind = token.type
         if kind == "inline" and token.map:
@@ -96,15 +97,17 @@ def find_code(tokens: Sequence[Token]) -> Iterator[Code]:
             if tokens[index - 1].type == "heading_open":
                 heading = plain(lead)
             elif "`" in lead:
-                yield from _spans(lead, token.map[0] + 1, heading, numbered > 0)
+                yield from _spans(lead, token.map[0] + 1, heading, any(lists))
         elif kind in ("fence", "code_block") and token.map:
             language = re.split(r"[\s,:{}]+", token.info.lower().strip("{. "))[0]
             bad = labels_bad(lead) or (labels_bad(heading) and not labels_good(lead))
             line = token.map[0] + 1 + (kind == "fence")
-            yield Code(token.content, line, language, heading, lead, numbered > 0, bad)
+            yield Code(token.content, line, language, heading, lead, any(lists), bad)
             lead = ""
-        elif kind.startswith("ordered_list"):
-            numbered += token.nesting
+        elif kind == "ordered_list_open":
+            lists.append(not re.search(_DESCRIBES, lead[-60:]))
+        elif kind == "ordered_list_close":
+            lists.pop()
 
 
 def _spans(text: str, line: int, heading: str, numbered: bool) -> Iterator[Code]:

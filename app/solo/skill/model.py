@@ -46,7 +46,7 @@ class Code(NamedTuple):
     language: str | None  # "" for an untagged block, None for an inline span
     heading: str = ""
     lead: str = ""  # the prose just before it
-    numbered: bool = False  # it stands in an item of a numbered list
+    numbered: bool = False  # it stands in an item of a numbered list of instructions
     bad: bool = False  # it is labelled as what not to do
     tail: str = ""  # the prose just after an inline span
 

@@ -246,7 +246,7 @@ class Paths:
         """Whether the command is written to cope with the file's absence."""
         rest = self.shell.text[word.end : word.end + 200].partition("\n")[0]
         is_tested = not self._tested.isdisjoint((word.text, word.text.partition("/")[0]))
-        return is_tested or "||" in rest or "2>/dev/null" in rest
+        return is_tested or "||" in rest or "2>/dev/null" in rest.partition(" | ")[0]
 
     def _folder_edits(self, authors_variables: Container[str]) -> Iterator[Edit]:
         text = self.shell.text

@@ -10,7 +10,8 @@ from typing import NamedTuple
 from solo.skill.model import Input
 from solo.skill.standins import TAKES_NAMES, Place, is_capitals, is_label, is_named
 
-_CUT_SHORT = r"[\w-]{0,20}[\d_-][a-zA-Z]{0,8}|(?<==)\w{1,20}|https?://"  # a token, as in `0x...`
+# The start of a token, as in `0x...`.
+_CUT_SHORT = r"[\w-]{0,20}[\d_-][a-zA-Z]{0,8}|(?<==)\w{1,20}|[A-Z]{12,60}|https?://"
 _FORMS = {
     "arguments": r"(?P<>\$ARGUMENTS(?:\[\d+\]|\b)|\$\{ARGUMENTS\})",
     "path": r"(?<![\w./~-])(?P<>(?:[\w.~-]{0,40}/){0,3}path[/_-]to/[\w./-]*"
@@ -28,13 +29,14 @@ _FORMS = {
     "your": r"(?<![\w$])(?<!\$\{)"
     r"(?P<>(?:[a-z]{2,5}_)?(?:YOUR|[Yy]our)(?:[_-][\w-]{1,80}|(?:\.\w+)?@[\w.]+)"
     r"|[A-Za-z][\w-]{0,40}[_-](?:HERE|here)"
-    r"|(?:REPLACE|CHANGE)_?ME|dbname|my-?(?:org|password)|owner/repo|(?<=@)username)(?![=\w-])",
+    r"|(?:REPLACE|CHANGE)_?ME|dbname|my-?(?:org|password)|owner/repo|(?<=@)username"
+    r"|(?<=--email )user@example\.com)(?![=\w-])",
     "named": r"""(?<![^\s="'/])(?P<>[a-z]{2,20}(?:-[a-z]{2,20}){0,2}[-_]name)(?![^\s"'/])""",
     "phrase": r"""(?<=["'])(?P<>(?:[Yy]our |YOUR |你的|(?:brief |short )?[Dd]escription of )"""
     r"""(?:[\w -]|(?<=\w)'(?=\w)){1,60})(?=["'])""",
     "label": r"""(?<=["'])(?P<>(?:[A-Za-z\d]{1,20} ){0,2}"""
     r"(?i:description|(?:goes|text) here|text|query|terms?|keywords?|topic|prompt|pattern|name|title|message"
-    r"""|subject|question|reason)(?: ?\d)?)(?=["'])""",
+    r"""|subject|body|question|reason)(?: ?\d)?)(?=["'])""",
     "filler": r"(?<![^\W_])(?<![$%+])"
     r"(?P<>(?:[a-z]{2,4}[_-])?x{3,}|[a-z]{2,4}_abc123|abc123def456(?!\.\.)|v?X\.Y\.Z|X{3,}|N{3,}"
     r"|[A-Z\d]{1,4}(?:X{5,}|Y{5,}|Z{5,})|(?<=[a-z]-)N(?!-)"
@@ -43,7 +45,7 @@ _FORMS = {
     "gap": r"(?<=/)(?P<>(?:[\w-]{1,20}[_-])?\.\.\.)(?=/\w)",
     "square": r"""(?:(?<=[_/"=-])|(?=\[[Yy]our |\[[\w -]{3,60}\]/))"""
     r"""\[(?P<>[^\W\d][\w -]{2,60})\](?![^/.,"\s])""",
-    "blank": r"""(?:(?<=[\w:,—→] )|(?<=[\w:,] ')|(?<=\n))"""
+    "blank": r"""(?:(?<=[\w:,—→] )|(?<=[\w:,+)] ')|(?<=\n))"""
     r"""\[(?P<>[^\W\d][^\[\]<>{}\n"'`$=|]{2,120})\](?![\w(\[])""",
     "capitals": r"""(?<![^\s="'/@:])(?P<>[A-Z][A-Z0-9_]{0,40})(?!(?!\.[A-Z]{2}\b)[^\s"'/@:])""",
 }
@@ -126,7 +128,7 @@ def is_placeholder(hole: Hole, place: Place) -> bool:
         return (
             not re.fullmatch(_TAKES_FORMATS, place.program)
             and not re.search("format|pattern", place.previous)
-            and (quoted is None or " " not in quoted or name.endswith("X.Y.Z"))
+            and (quoted is None or " " not in quoted or name.endswith("X.Y.Z") or place.before.endswith("-"))
         )
     is_program = bool(_LANGUAGES.fullmatch(place.program))
     is_prose = quoted is not None and not is_program and not re.fullmatch(TAKES_NAMES, place.program)

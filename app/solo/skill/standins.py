@@ -65,7 +65,7 @@ def is_label(name: str, place: Place) -> bool:
     if not first:
         is_switch = flag and len(flag) > 1 and last in ("prompt", "query", "keyword")
         return flag in (None, last, last[0]) or bool(is_switch and not re.fullmatch(_PICKS, place.previous))
-    if last in ("name", "title", "text", "message", "subject"):
+    if last in ("name", "title", "text", "message", "subject", "body"):
         return len(first) == 1 and (flag == first[0] or bool(re.fullmatch(_NAMED, first[0])))
     return last in ("description", "here") or first == ["search"]
 
