@@ -315,7 +315,8 @@ def test_a_sentence_that_starts_like_a_command_is_none(fence):
 
 def test_alternatives_on_one_line_are_steps_of_their_own(fence):
     assert commands(fence("npm test / pytest / go test ./...")) == ["npm test", "pytest", "go test ./..."]
-    assert commands(fence("expr 4 / 2")) == ["expr 4 / 2"]
+    whole = ["expr 4 / 2", "echo $((a / make ))", "ssh host ls / make"]
+    assert commands(fence(*whole)) == whole
 
 
 def test_what_to_say_to_the_agent_is_not_a_command(fence):
@@ -326,6 +327,11 @@ def test_what_to_say_to_the_agent_is_not_a_command(fence):
 @pytest.mark.parametrize("span", ["pip show", "python -c", "git worktree", "jq '.[] | .id'", "make new note"])
 def test_a_command_without_what_it_works_on_is_only_named(span, load):
     assert commands(load(f"1. Check with `{span}`, then use `git status`.")) == ["git status"]
+
+
+@pytest.mark.parametrize("span", ["ls -l | wc -c", "make lint test"])
+def test_a_whole_command_that_looks_like_one_is_a_step(span, load):
+    assert commands(load(f"1. Check with `{span}`.")) == [span]
 
 
 def test_a_list_under_a_forbidding_heading_is_never_run_unasked(load):
@@ -347,11 +353,6 @@ def test_a_gap_is_no_title(fence):
     assert [step.title for step in fence("# ... edit the file ...\nls", "# work...\nls").steps] == [
         "Demo"
     ] * 2
-
-
-def test_lines_that_each_enter_their_own_folder_are_separate(fence):
-    assert commands(fence("cd web && make\ncd api && make")) == ["cd web && make", "cd api && make"]
-    assert len(commands(fence("cd web && make\ncd ../api && make"))) == 1
 
 
 def test_a_bad_example_and_its_correction_are_separate(fence):

@@ -22,6 +22,7 @@ MANUAL = {
         "git -C a push",
         "echo $(git push)",
         "npm publish",
+        "dotnet publish -p:PublishProfile=Azure",
         "tool drive files create --name a --parents b --upload SKILL.md",
         "tool github upload-results",
         "ls | mail -s a b",
@@ -35,7 +36,12 @@ MANUAL = {
         "tool site deploy",
         "mkdocs gh-deploy",
     ],
-    "login": ["tool auth login", "python3 tool.py --login", "# Authenticate\ntool setup"],
+    "login": [
+        "tool auth login",
+        "python3 tool.py --login",
+        "vault login token=abc",
+        "# Authenticate\ntool setup",
+    ],
     "server": [
         "python3 -m http.server",
         "npm run dev",
@@ -49,7 +55,7 @@ MANUAL = {
         "./browser-start.js",
         "tool mcp-server",
         "tool execute cli-server",
-        "docker compose logs -f web",
+        "docker compose logs -tf web",
         "tool service start",
         "# Start the gateway\ntool",
     ],
@@ -64,6 +70,8 @@ MANUAL = {
         "tool github.com/a/b",
         "terraform -chdir=infra init",
         "cargo audit",
+        "vercel alias set a.example example.com",
+        "aws config put-config-rule",
     ],
     "installs software": ["bash make.sh fix  # auto-install missing deps"],
     "sending": ["tool mail messages send me", "tool chat +send", "python3 send.py hi"],
@@ -83,7 +91,14 @@ MANUAL = {
     "changes this machine": ["ufw enable", "gh config set editor vim"],
     "installs ": ["# Installation\nbash setup.sh"],
     "Windows": [r".venv\Scripts\activate", "set KEY=1", "echo $env:TEMP", "dir %TEMP%"],
-    "deletes": ["rm -rf ~/a", "rm /etc/a", "rm -r ../a", 'rm -r "$HOME/a"', "find / -name a -delete"],
+    "deletes": [
+        "rm -rf ~/a",
+        "rm /etc/a",
+        "rm -r ../a",
+        "rm -r /tmp/*/../../a",
+        'rm -r "$HOME/a"',
+        "find / -name a -delete",
+    ],
     "writes outside": [
         "echo a >> ~/.bashrc",
         "cp SKILL.md /usr/bin/",
@@ -121,6 +136,9 @@ def test_never_run_unasked(word, command, fence, resolved):
         "kubectl config current-context",
         "tool auth accounts",
         "tool --guide oauth",
+        "git grep -i install; git log -i --grep push; git stash show -p | less",
+        "grep -c '%ERROR%' SKILL.md",
+        "# Start the server\ntool --help",
         "docker compose logs web; ufw status; dotnet publish -c Release",
         "tool show web-server",
         "command -v curl",
@@ -155,3 +173,8 @@ def test_a_macos_program_is_ready_only_there(platform, reason, fence, resolved, 
 def test_a_step_that_its_label_makes_manual_does_not_supply_a_file(fence, resolved):
     skill = fence("# Interactive mode\ntool --out=a.txt", "cat a.txt")
     assert resolved(skill, step=1).reason == "needs a.txt, which an earlier step makes once it can run"
+
+
+def test_a_heading_speaks_only_for_a_command_that_stands_alone(load):
+    skill = load("## Start the server\n\n```bash\ntool\n```\n\n```bash\ntool check\ntool\n```")
+    assert [bool(step.manual) for step in skill.steps] == [True, False, False]

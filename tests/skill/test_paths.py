@@ -119,7 +119,9 @@ def test_python_stands_for_python3_only_when_absent(fence, resolved):
         ("tool --plot output/a.txt --output b.png", ["output/a.txt"]),
         ("tool encrypted.pdf decrypted.pdf", ["encrypted.pdf"]),
         ("tool 'summarize README.md' 'My Notes.md'", ["My Notes.md"]),
-        ("make docs; mvn spring-boot:build-image", ["Makefile", "pom.xml"]),
+        ("mvn spring-boot:build-image", ["pom.xml"]),
+        ("git blame HEAD SKILL.md; git init repo; git -C repo status", []),
+        ("""python3 -c "Decimal('1.5'); URL('example.com')" """, []),
         ("python3 - <<'PY'\nPath('a.json').read_text()\nPY", ["a.json"]),
         ("uv venv && source .venv/bin/activate", []),
         ("if [ -d venv ]; then source venv/bin/activate; fi", []),
@@ -177,6 +179,12 @@ def test_a_folder_is_there_once_a_step_writes_into_it(fence, resolved):
 @pytest.mark.parametrize("clone", ["https://example.com/a/app.git", "https://example.com/a/b app"])
 def test_a_clone_is_not_asked_for(clone, fence, resolved):
     assert resolved(fence(f"git clone {clone}\ncd app\ncat a.txt")).inputs == ()
+
+
+def test_a_script_waits_for_the_step_that_writes_it(fence, resolved):
+    skill = fence("tool <name> -o run.sh", "./run.sh")
+    assert resolved(skill, step=1).missing_files == ("run.sh",)
+    assert resolved(skill, {"name": "a"}, step=1).readiness == "ready"
 
 
 def test_a_file_behind_home_or_a_variable(fence, resolved):

@@ -47,6 +47,8 @@ import pytest
         ("tool runs/iteration-N SYMBOL.US my-old-bucket-name", ["N", "SYMBOL", "my-old-bucket-name"]),
         ("""tool '{"text": "Passed(all): {{passed}}"}'; grep function_name""", ["passed", "function_name"]),
         ('tool --email user@example.com "About CVE-YYYY-NNNNN"', ["user@example.com", "YYYY", "NNNNN"]),
+        ('rm -rf build/$env "$1_backup" ${2}', ["env", "1", "2"]),
+        ("sed -i 's|KEY|YOUR_API_KEY|' SKILL.md", ["YOUR_API_KEY"]),
         ("cat <<EOF\nDear <name>, $GREETING\nEOF", ["name", "GREETING"]),
     ],
 )
@@ -95,6 +97,9 @@ def test_placeholders_become_inputs(command, names, fence, resolved):
         "cat <<EOF\n[tool.ruff]\n[a, b, c]\nEOF",
         'test -d "$SKILL_DIR/a"',
         'tool "From $50B to $1.99"',
+        'git log main@{today} "main@{one week ago}"; lsblk -o MODEL',
+        "python3 - <<EOF\n[print(i) for i in y]\nEOF",
+        "cat > a.ini <<EOF\n[my section name]\na = 1\nEOF",
     ],
 )
 def test_shell_syntax_and_quoted_code_are_not(command, fence, resolved):
@@ -120,6 +125,10 @@ def test_optional_parts_are_off_by_default(fence, resolved):
     assert words(n="5", **{"a|b": "b"}) == ["tool", "x", "--limit", "5", "--as", "b"]
     assert words(n="5", **{"--limit <n>": "false"}) == ["tool", "x"]
     assert resolved(skill, {"in": "x", "--limit <n>": "true"}).unfilled == ("n",)
+
+
+def test_an_optional_value_of_a_common_program_is_off_too(fence, resolved):
+    assert resolved(fence("git log [branch]")).command == "git log"
 
 
 def test_a_variable_in_the_environment_is_not_asked_for(fence, resolved):

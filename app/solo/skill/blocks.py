@@ -21,8 +21,6 @@ _REMARK = (
 _ASIDE = r"(?:required|optional|defaults?) (?:when|if|for|to|is)\b|or: |[A-Z]+_[A-Z_]+: "
 # The last line of a comment such as "Edit the file" / "Then commit" is the one about the command.
 _LEADS_IN = r"(?i)(?:then|next|now|finally)\b|(?:step )?(?:[2-9]|\d\d)[.:)] |.*\b(?:then|with|run)$"
-# Lines such as `cd web && npm test` and `cd api && pytest` each start from the project's root.
-_GOES_ITS_WAY = r"cd \w[\w./-]* && [^$\n]*$"
 _ALTERNATIVE = r"(?i)(?:(?:on|for) )?(?:mac ?os|linux|unix|ubuntu|windows)\b|(?:option|method) \w\b"
 
 
@@ -67,8 +65,7 @@ def split_block(text: str) -> list[Chunk]:
     is_script = text.startswith("#!") or any(re.fullmatch(f"{_LAYOUT}|wait", chunk.text) for chunk in chunks)
     # `$?` means the command before it, and `$$` the shell that they share.
     is_script |= any(re.match(r"[^;|&\n]*\$\?|.*[\w.-]\$\$", chunk.text) for chunk in chunks[1:])
-    each_goes_its_way = all(re.match(_GOES_ITS_WAY, chunk.text) for chunk in chunks)
-    if len(chunks) < 2 or each_goes_its_way or not (shell.stateful or is_script):
+    if len(chunks) < 2 or not (shell.stateful or is_script):
         return chunks
     return [
         _joined(chunks[first:last], text[spans[first][0] : spans[last - 1][1]], text[: spans[first][0]])

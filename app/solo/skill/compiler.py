@@ -105,8 +105,8 @@ class Compiler:
         return Call(argv, line + shell.row(words[0].start), programs.target(argv), script, dynamic)
 
     def _guessed(self, word: Word, match: Match, line: int) -> Diagnostic:
-        message = f"the skill has no {word.text}; solo uses {match.path}, which has the same name"
-        hint = f"write {match.path}, so that an agent need not search for it"
+        message = f"{word.text} is not the file's path in the skill; solo uses {match.path}"
+        hint = f"spell it {match.path}, so that an agent need not search for it"
         return Diagnostic("basename-match", "warning", self.file, line, message, hint, word.text)
 
 

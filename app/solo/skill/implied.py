@@ -3,15 +3,16 @@
 import re
 from collections.abc import Sequence
 
+from solo.skill.filenames import is_file
+
 # Build tools read their project's file without being told to.
 _MANIFESTS = {
     "package.json": r"(?:npm|pnpm|yarn) (?:run \S|test |build |lint )|bun run [\w:-]+ ",
     "Cargo.toml": r"cargo (?:build|check|clippy|test|run|bench|fmt|doc|tree) ",
     "go.mod": r"go (?:build|test|vet) (?:\S+ )*\./\.\.\. ",
     "pom.xml": r"mvn (?:-\S+ )*(?!archetype)(?:[\w-]+:\S+|clean|compile|test|package|verify) ",
-    "Makefile": r"make ",
 }
-_NAMES_ANOTHER = r" -(?:[Cf]|-(?:prefix|cwd|dir|manifest|file|help|version))"
+_NAMES_ANOTHER = r" -(?:[Cf]|-(?:prefix|cwd|dir|manifest|help|version))"
 _LITERAL = r"""\(['"]((?:\./)?\w[\w./-]{0,200}\.\w+)['"]"""
 _OPENED = (
     rf"\b(?:open|parse|convert|load\w{{0,20}}|read\w{{0,20}}|\w{{0,20}}Reader)"
@@ -32,4 +33,5 @@ def default_output(argv: Sequence[str]) -> str | None:
 
 def opened(program: str) -> list[str]:
     """The files that a few lines of Python or JavaScript open by name."""
-    return ["".join(groups) for groups in re.findall(_OPENED, program)[:20]]
+    paths = ("".join(groups) for groups in re.findall(_OPENED, program)[:20])
+    return [path for path in paths if is_file(path, any_extension=True)]

@@ -38,20 +38,23 @@ _LABELLED = [
     ),
     ("it opens a window or an editor", r"opens? (?:\w+ ){0,4}(?:\$editor|editor|browser)\b|.*\(opens ", ""),
 ]
+_ONLY_LOOKS = r"^(?:ls|pwd|cat|echo|which|grep)\b| --(?:help|version)$"
 _MACOS = (
     r"""(?:sips|pbcopy|pbpaste|mdfind|xcodebuild|xcrun|plutil|screencapture)(?:\s|$)|["']?/Applications/"""
 )
 _WINDOWS = (
     r"[\w.]+\\\w+[\\.]\w|set \w+=|(?:setx|irm|iwr|(?:Get|Set|New|Invoke)-[A-Z]\w+|\S+\.(?:bat|cmd)) "
-    r"|(?!pwsh).{0,200}(?:\$env:|%[A-Z]{3,}%)"
+    r"|(?!pwsh).{0,200}(?:\$env:| %[A-Z]{3,}%|%[A-Z]{3,}%\\)"
 )
 
 
 def labelled_reason(code: Code, chunk: Chunk) -> str | None:
     if code.bad or chunk.bad:
         return "it is labelled as a bad example"
-    label = code.lead[-60:] if code.language is None else chunk.title or code.heading
-    for reason, says, command in _LABELLED:
+    # A heading speaks for a command only if no other stands beside it.
+    heading = code.heading if code.text.strip() == chunk.text else ""
+    label = code.lead[-60:] if code.language is None else chunk.title or heading
+    for reason, says, command in () if re.search(_ONLY_LOOKS, chunk.text[:500]) else _LABELLED:
         if re.match(says, label[:200], re.I) and re.match(command, chunk.text[:500]):
             return reason
     if sys.platform != "darwin" and re.match(_MACOS, chunk.text):

@@ -48,7 +48,7 @@ _RULES = {
     ],
     "it changes a login": [
         r"(?:\S+ ){0,4}(?:--)?(?:log(?:in|out)|signin|auth|authenticate|authorize)(?:\.\w+)? "
-        r"(?!status|list|accounts|whoami|check|token)",
+        r"(?!status|list|accounts|whoami|check)",
         r"(?:[^-]\S* ){0,3}(?:--)?oauth(?:\.\w+)? ",
     ],
     "it starts a server or keeps running": [
@@ -59,7 +59,7 @@ _RULES = {
         r"(?:mongod|nginx|tensorboard|watch|top|htop|nohup) |vite $|php -S |jupyter (?:lab|notebook) ",
         r"(?:flask|streamlit|fastapi|expo) (?:\S+ ){0,2}(?:run|dev|start) |rails s ",
         r"(?:\S+ )+\S*boot:?[rR]un ",
-        r"(?:tail|journalctl|(?:\S+ ){1,2}logs) (?:\S+ )*-[fF] |(?!git )(?:\S+ )+--follow |\S+ listen ",
+        r"(?:tail|journalctl|(?:\S+ ){1,2}logs) (?:\S+ )*-[a-z]?[fF] |(?!git )(?:\S+ )+--follow |\S+ listen ",
         r"(?:npm|pnpm|yarn|bun|next|nuxt|astro|vite|cargo) (?:\S+ ){0,2}"
         r"(?:dev|start|preview|watch|storybook)[: ]",
         r"(?:\S*[-_])?(?:serve|server|daemon|watch)\.\w+ |(?:\S+ ){1,2}(?:serve|server|runserver|daemon) ",
@@ -75,7 +75,7 @@ _RULES = {
         r"(?:npm|pnpm|yarn) (?:audit|view|info|outdated|search) |helm (?!lint|template|create)",
     ],
     "it is a client of a service on the network": [
-        r"(?!\w+ (?:config|alias) )(?:gh|glab|aws|az|azd|gcloud|gsutil|bq|kubectl|oc|vercel|netlify|fly) ",
+        r"(?:gh|gcloud|kubectl|az) (?!config |alias )|(?:glab|aws|azd|gsutil|bq|oc|vercel|netlify|fly) ",
         r"(?:flyctl|heroku|firebase|stripe|supabase|doctl|railway|sentry-cli|wrangler) ",
     ],
     "it works on a database outside the workspace": [
@@ -98,7 +98,7 @@ _RULES = {
         r"git (?:add|checkout|reset|restore|stash|clean) (?:\S+ )?(?:-[pi]|--patch) ",
     ],
     "it opens a window or an editor": [
-        r"(?:open|xdg-open|start|code|vim?|nano|emacs|less) |git (?:(?:merge|diff)tool|rebase -i) ",
+        r"(?:open|xdg-open|start|code|vim?|nano|emacs) |git (?:(?:merge|diff)tool|rebase -i) ",
         r"git commit ",
     ],
     "it controls another application": [r"osascript "],
@@ -107,15 +107,16 @@ _PATTERNS = {reason: re.compile("|".join(patterns)) for reason, patterns in _RUL
 # Their arguments are only text or names, whatever they say.
 _INERT = re.compile(
     r"(?:echo|printf|[ef]?grep|rg|cat|ls|cd|mkdir|touch|cp|mv|rm|chmod|test|which|type|command|head|wc|find) "
-    r"|git (?:stash|add|log|diff|show|grep|checkout|switch|branch|tag) (?!(?:\S+ )?(?:-[pi]|--patch) )"
+    r"|git (?:log|diff|show|grep|switch|branch|tag|stash (?:show|list)) "
+    r"|git (?:stash|add|checkout) (?!(?:\S+ )?(?:-[pi]|--patch) )"
     r"|git commit (?:\S+ )*(?:-[a-z]*[mFC]|--(?:message|file|no-edit|fixup|reuse|dry-run))"
     r"|(?:gh|glab) (?:help|completion|alias list) "
-    r"|systemctl (?:status|show|is-|list-)|ufw status |iptables -L |dotnet publish "
-    r"|docker compose (?:config|ps|ls|logs(?!.* (?:-f|--follow) )) "
+    r"|systemctl (?:status|show|is-|list-)|ufw status |iptables -L |dotnet publish (?!.*[-/][pt][: ])"
+    r"|docker compose (?:config|ps|ls|logs(?!.* (?:-\w*f|--follow) )) "
     r"|(?:aws configure|(?:gcloud|kubectl|gh|az) config) (?:get|list|view|current-context)\b"
     r"|(?!sudo|npx|uvx|bunx|pipx)(?:\S+ ){1,4}--help $|\S+ (?:--)?version (?:--client )?$"
 )
-_OUTSIDE = r"~|\$\{?HOME\b|\.\.(?:/|$)|/(?!(?:var/|private/)?tmp/(?!\*?$)|dev/)"
+_OUTSIDE = r"~|\$\{?HOME\b|\.\.(?:/|$)|/(?!(?:var/|private/)?tmp/(?!\*?$|.*\.\./)|dev/)"
 
 
 def is_outside(path: str) -> bool:

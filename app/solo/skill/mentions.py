@@ -7,11 +7,15 @@ from solo.skill.bundle import Bundle
 from solo.skill.interface import Argument
 from solo.skill.model import Input, Step
 from solo.skill.placeholders import as_input
+from solo.skill.quoting import literal
+from solo.skill.shell import parse
 from solo.skill.template import Part, Slot
 from solo.skill.usage import misuses
 
 # "Run `score.py` on the draft."
-_HAS_A_SUBJECT = r"\s*(?:on|with|against|over) (?:the|their|your|every|each|all|an?|any|this|that)\b"
+_HAS_A_SUBJECT = (
+    r"\s*(?:on|with|against|over) (?:the|their|your|every|each|all|an?|any|this|that)\b(?! default)"
+)
 
 
 def completed(step: Step, tail: str, bundle: Bundle) -> Step:
@@ -19,14 +23,18 @@ def completed(step: Step, tail: str, bundle: Bundle) -> Step:
     call = step.calls[0] if len(step.calls) == 1 else None
     if not (call and call.script and step.template) or re.search(r"[\[#]|\.\.\.|…", step.command):
         return step
+    # Behind a `;`, a `&` or a redirection, a value would be no argument.
+    if parse(step.command).commands[0][-1].end != len(step.command):
+        return step
     words = call.argv[(call.target or 0) + 1 :]
     parser = bundle.interface(call.script)
-    missing = (
-        [each for misuse in misuses(parser, words, whole=True) for each in misuse.missing] if parser else []
-    )
-    parts = [part for argument in missing for part in _asked_for(argument)]
-    if not parts and not words and (re.match(_HAS_A_SUBJECT, tail) or (parser and parser.commands)):
-        parts = [" ", Slot("...", Input(f"{call.script} arguments"), many=True)]
+    faults = misuses(parser, words, whole=True) if parser else ()
+    parts = [part for fault in faults for argument in fault.missing for part in _asked_for(argument)]
+    commands = ", ".join(parser.commands) if parser else ""
+    has_subject = re.match(_HAS_A_SUBJECT, tail) and (parser is None or parser.positionals)
+    if not parts and not words and (commands or has_subject):
+        input = Input(f"{call.script} arguments", description=commands and f"Start with one of: {commands}")
+        parts = [" ", Slot("...", input, many=True)]
     return replace(step, template=replace(step.template, parts=(*step.template.parts, *parts)))
 
 
@@ -35,4 +43,8 @@ def _asked_for(argument: Argument) -> list[Part]:
     if argument.choices:
         input = replace(input, kind="choice", choices=argument.choices)
     slot = Slot(f"<{input.name}>", input, many=argument.least > 1)
-    return [f" {argument.name} " if argument.is_flag else " ", slot]
+    if not argument.is_flag:
+        return [" ", slot]
+    # Apart from its flag, a value that starts with a dash would be taken for another flag.
+    flag = f" {literal(argument.name)}"
+    return [flag] if argument.most == 0 else [flag, " " if slot.many else "=", slot]

@@ -33,7 +33,6 @@ _PATTERN_FIRST = re.compile(r"[ef]?grep|rg|sed|[gm]?awk|jq|yq|chmod")
 _CREATES = re.compile(r"(?:init|new|create|scaffold|save|screenshot|snapshot|dump|download)(?![a-z])")
 _FILLS_A_FOLDER = r"unzip|generat|scaffold|init|create"
 _ONLY_READS = r"valid|check|compar|diff|verif|lint|analy|schema|config|test|eval|scor|audit|(?<!p)review"
-_GIT_READS = r"git (?:-C \S+ )?(?:(?P<all>add|apply|blame|restore|rm)|checkout|reset) "
 
 
 def operands(
@@ -44,10 +43,11 @@ def operands(
     A bundled script may read a format of its own field, so for it any extension makes a file. So does any
     that an earlier step has `made`. What a script has `declared` of an argument counts for more than a guess.
     """
+    known = () if _takes_no_files(argv, 0) else made
     found: dict[int, Operand] = {
         index: (index, word, "maybe")
         for index, word in enumerate(argv)
-        if index and word in made and re.fullmatch(r"[\w./-]+\.\w+", word) and not _takes_no_files(argv, 0)
+        if index and word in known and re.fullmatch(r"[\w./-]+\.\w+", word)
     }
     found |= {operand[0]: operand for operand in _guesses(argv, bundled)}
     for index, argument in declared.items():
@@ -107,25 +107,21 @@ def _takes_no_files(argv: Sequence[str], start: int) -> bool:
 
 
 def _of_git(argv: Sequence[str], start: int) -> Iterator[Operand]:
-    """In `checkout` and `reset`, a word may also be a branch."""
-    found = re.match(_GIT_READS, " ".join(["git", *argv[start + 1 : start + 5], ""]))
-    if argv[start + 1 : start + 2] == ["clone"] and (
-        source := next((n for n, word in enumerate(argv) if "://" in word), 0)
-    ):
-        yield (
-            len(argv) - 1,
-            programs.base_name(argv[-1]).removesuffix(".git") if source == len(argv) - 1 else argv[-1],
-            "output",
-        )
-    elif argv[start + 1 : start + 2] == ["-C"] and could_be_path(
-        folder := "".join(argv[start + 2 : start + 3])
-    ):
-        yield start + 2, folder, "input"
-    elif found and not {"-b", "-B", "-s", "-L", "--source"} & {*argv}:
-        for index in range(start + 2, len(argv)):
-            is_path = could_be_path(argv[index]) or GLOB.match(argv[index])
-            if is_path if found["all"] else is_file(programs.base_name(argv[index])):
-                yield index, argv[index], "input"
+    last = len(argv) - 1
+    match argv[start + 1 :]:
+        case ["clone", *_, address] if "://" in address:
+            yield last, programs.base_name(address).removesuffix(".git"), "output"
+        case ["init", folder] | ["clone", *_, _, folder] if could_be_path(folder):
+            yield last, folder, "output"
+        case ["-C", folder, *_] if could_be_path(folder):
+            yield start + 2, folder, "input"
+        case ["add" | "apply" | "restore" | "rm", *words] if not {"-s", "--source"} & {*words}:
+            paths = (n for n, word in enumerate(words, start + 2) if could_be_path(word) or GLOB.match(word))
+            yield from ((index, argv[index], "input") for index in paths)
+        # Here a word may also be a revision.
+        case ["blame" | "checkout" | "reset", *words] if not {"-b", "-B"} & {*words}:
+            paths = (n for n, word in enumerate(words, start + 2) if is_file(programs.base_name(word)))
+            yield from ((index, argv[index], "input") for index in paths)
 
 
 def _is_value_a_file(flag: str, value: str, bundled: bool) -> bool:
@@ -148,7 +144,8 @@ def _positional(
         word = argv[index]
         is_named_output = index in named and not (reads or all_alike) and re.search(_OUTPUT_NAME, word)
         is_subject = is_named_output and index == indexes[0] and _is_subject(argv, start, word)
-        takes_a_path = name in ("cd", "cat", "rm") or argv[index - 1] == name == "find"
+        is_root_of_find = name == "find" and index == start + 1
+        takes_a_path = name in ("cd", "cat", "rm") or is_root_of_find
         is_path = (
             GLOB.match(word) or (takes_a_path and could_be_path(word)) or (reads and word.startswith("$"))
         )

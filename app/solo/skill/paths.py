@@ -118,7 +118,7 @@ class Paths:
             self._note_output(output)
         inline = programs.inline_program(argv)
         reads_heredoc = not inline and programs.LANGUAGES.fullmatch(argv[0]) and argv[1:] in ([], ["-"])
-        program = argv[inline] if inline else self.shell.heredoc_after(start) if reads_heredoc else ""
+        program = argv[inline] if inline else self.shell.heredoc_after(words[-1].end) if reads_heredoc else ""
         for path in implied.opened(program):
             here = self._in_workspace(path)
             # A program that names a file twice may well write it first.
@@ -142,7 +142,10 @@ class Paths:
         is_installed = inside is None and word.text.startswith("/") and os.path.isfile(word.text)
         if here and here in self.bundle.files:
             match: Match | None = Match(here)
-        elif here in self.outputs or here in self.made or is_installed:
+        elif here in self.outputs or is_installed:
+            return
+        elif here and here in self.made:
+            yield self._implied(word.start, here, here)
             return
         elif self.derived:
             match = self.bundle.find(word.text)
@@ -158,7 +161,10 @@ class Paths:
         if is_guess and (self.folder is not None or "/" in word.text.removeprefix("./")):
             self.guesses.append((word, match))
         is_mention = self.mention and len(words) == 1 and not word.text.startswith("./")
-        if target == 0 and ("/" not in word.text or is_mention or word.text.endswith(".ps1")):
+        cannot_start = word.text.endswith(".ps1") or (
+            is_mention and not os.access(self.bundle.root / match.path, os.X_OK)
+        )
+        if target == 0 and ("/" not in word.text or (self.derived and cannot_start)):
             # A bare name is shorthand: the shell would look for it on PATH, and it need not be executable.
             interpreter = programs.INTERPRETERS.get(programs.extension(word.text))
             yield self._to_skill(word.start, word.end, match.path, None, interpreter)

@@ -23,8 +23,8 @@ _FORMS = {
     r"""(?<!\s)(?:(?<!\s[012])>|>(?![^\s"']))(?:\.\.\.(?![\w<{]))?""",
     "editor": r"\$\{input:(?P<>\w{1,80})(?::[^}\n]{0,120})?\}",
     "double": r"\$?\{\{ ?(?P<>\w[\w .|/:-]{0,80}?) ?\}\}",
-    # Not `${x}`, `%{x}`, `{3}`, `{1..5}`, `{a,b}` or git's `@{x}` and `main@{upstream}`.
-    "brace": r"(?<![$%\\^{])(?<![^a-z]@)(?<!^@)\{(?!(?:u|upstream|push|yesterday)\}|\d+(?:\.\.|\})|\w\.\.)"
+    # Not `${x}`, `%{x}`, `{3}`, `{1..5}`, `{a,b}` or `@{x}`.
+    "brace": r"(?<![$%\\^{])(?<![^a-z]@)(?<!^@)\{(?!\d+(?:\.\.|\})|\w\.\.)"
     r"(?P<>\w[\w .|/-]{0,80}(?<! )|\.\.\.)\}",
     "your": r"(?<![\w$])(?<!\$\{)"
     r"(?P<>(?:[a-z]{2,5}_)?(?:YOUR|[Yy]our)(?:[_-][\w-]{1,80}|(?:\.\w+)?@[\w.]+)"
@@ -134,19 +134,20 @@ def is_placeholder(hole: Hole, place: Place) -> bool:
     is_prose = quoted is not None and not is_program and not re.fullmatch(TAKES_NAMES, place.program)
     if hole.form == "label":
         return is_prose and whole and is_label(name, place)
+    if hole.form == "brace" and place.program == "git" and place.before.endswith("@"):
+        return False
     if hole.form == "named":
         return (not is_program or "grep" in place.program) and is_named(name, place)
     if hole.form == "blank":
         # In a commit message or a heredoc, brackets are mostly tags and lists; a few words are not.
-        is_phrase = (
-            name.count(" ") > 1 and "," not in name and (name.isupper() or place.before.endswith("\n"))
-        )
+        is_a_line = place.before.endswith("\n") and not re.search(r"[=(]", quoted or "")
+        is_phrase = name.count(" ") > 1 and "," not in name and (name.isupper() or is_a_line)
         return is_prose and (is_phrase or (place.program != "git" and _is_blank(name, place)))
     if hole.form == "square":
         in_path = place.before.endswith(("/", "-", "_", "=")) and (quoted is None or "/" in quoted)
         in_path |= place.word.startswith(f"[{name}]/")
         return (whole or in_path or name.lower().startswith("your ")) and not is_program and name[1] != "-"
-    if hole.form == "your" and is_program and "|" in (quoted or ""):
+    if hole.form == "your" and re.fullmatch("[ef]?grep|rg", place.program) and "|" in (quoted or ""):
         return False
     if quoted is None or hole.form in ("arguments", "path", "your", "phrase", "gap", "editor"):
         return not (hole.form == "brace" and place.program in ("xargs", "parallel"))

@@ -26,12 +26,15 @@ def python_script(root: Path, file: str) -> Script:
 def read_python(source: bytes) -> Script:
     try:
         with warnings.catch_warnings(action="ignore"):
-            tree = ast.parse(source)
+            return _read(ast.parse(source), source)
     except SyntaxError as error:
         newer = sys.version_info < (3, 14) and ("f-string" in error.msg or re.search(NEWER, error.text or ""))
         return Script(fault=Fault(error.lineno or 1, error.msg, certain=not newer))
-    except (ValueError, RecursionError, MemoryError):
-        return Script()
+    except (ValueError, TypeError, RecursionError, MemoryError):
+        return Script()  # too deep to walk, or with values that argparse itself would refuse
+
+
+def _read(tree: ast.Module, source: bytes) -> Script:
     statements = list(_statements(tree, guarded=False))
     imports: dict[str, int] = {}
     for statement, guarded in statements:

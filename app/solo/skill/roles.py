@@ -14,14 +14,17 @@ _OUTPUT = (
     r"(?i)(?:\S*[-_])?(?:out(?:put)?s?|dest(?:ination)?)(?:[-_]?(?:dir|file|path|folder|name))?\n"
     r"|.*\n(?:optional:? |the |path (?:to|for|of) (?:the )?)*"
     r"(?:output|destination|write|save|export|where to)\b"
-    r"|.*\n[\w ]{0,40} to (?:write|save|create|initiali[sz]e|generate|export)\b"
+    r"|.*\n[\w ]{0,30}(?:file|directory|folder|path) to (?:write|save|create|initiali[sz]e)\b"
 )
-_INPUT = r"(?i)(?:.*\n)?-*(?:input|source|existing|path to)\b|.*\n.* to (?:read|check|validate|analy[sz]e)\b"
+_INPUT = (
+    r"(?i)(?:.*\n)?-*(?:input|source|existing|path to(?!.*(?:log|report|result|cache)))\b"
+    r"|.*\n.* to (?:read|check|validate|analy[sz]e)\b"
+)
 _NAME = r"--(?:name|title|label)\n|.*\n(?:Override|Set|Custom) (?:the )?(?:file ?)?name\b"
 # Without the look of a file to go by, the description must leave no other reading.
 _SURELY_A_PATH = (
     r"(?i)(?!.*\n.*\b(?:or|name|format|type|extension|pattern|glob|number|url|id|exclude|ignore)s?\b)"
-    r"(?:-*(?:\w+[-_])?(?:file|filepath|dir|directory|folder)s?\n"
+    r"(?:-*(?:\w+[-_])?(?:file|filepath)s?\n"
     r"|.*\n(?:(?:input|source) (?:[\w./-]+ ){0,2}(?:file|directory|folder)|path to )\b)"
 )
 

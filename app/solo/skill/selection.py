@@ -24,13 +24,13 @@ _EXPLAINS = re.compile(r"""[^#"']*\s[→←⇒]\s""")
 _SENTENCE = r"(?!echo|printf)(?:(?:[A-Za-z]+,? ){7,}[A-Za-z]+\.$|(?:[A-Za-z-]+,? ){4,}[a-z]+\. [A-Z][a-z])"
 # It names an option or a subcommand, and lacks what that works on.
 _FRAGMENT = (
-    r"(?:curl|chmod|tail|grep|sed)(?: \S+)?|.* (?:-[ce]|install -g)|python3? -m|go get"
+    r"(?:curl|chmod|tail|grep|sed)(?: \S+)?|\w+ (?:-[ce]|install -g)|python3? -m|go get"
     r"|pip3? (?:show|index \w+)"
     r"|git (?:worktree|checkout|switch|merge|add|rm|mv|clone|cherry-pick|blame|bisect|apply|revert|restore)"
-    r"|jq (?:-\w+ )*'[^']*'|echo [^|]*>&2|make(?: [a-z]+){2,}"
+    r"|jq (?:-\w+ )*'[^']*'|echo [^|]*>&2|make (?:new|an?|the|sure) .*"
 )
 # `npm test / cargo test` offers a choice.
-_OR = re.compile(rf" / (?=(?:{programs.COMMON.pattern})(?: |$))")
+_BUILDS = r"(?:npm|pnpm|yarn|bun|cargo|go|pytest|bundle|mvn|gradle|dotnet|make)(?: [\w ./:-]*)?"
 _OUTPUT_LABEL = (
     r"(?i)(?:^\W*(?:(?:expected|example|sample) )?(?:output|result)s?|\b(?:prints|outputs|should see)"
     r"|输出(?:示例|结果)?)\W*$"
@@ -62,8 +62,9 @@ def commands_in(code: Code, bundle: Bundle) -> list[Chunk]:
 
 
 def _choices(chunk: Chunk) -> list[Chunk]:
-    texts = [chunk.text] if re.search(r"""["'\n]""", chunk.text) else _OR.split(chunk.text)
-    return [replace(chunk, text=text) for text in texts]
+    texts = chunk.text.split(" / ")
+    is_choice = all(re.fullmatch(_BUILDS, text) for text in texts)
+    return [replace(chunk, text=text) for text in texts] if is_choice else [chunk]
 
 
 def is_output(code: Code) -> bool:
@@ -92,7 +93,7 @@ def _untagged(code: Code, bundle: Bundle) -> list[Chunk]:
     meant = [
         row
         for row, line in enumerate(lines)
-        if " `" not in line and _is_meant(line.rstrip("\\ "), code, bundle)
+        if not re.match(r"\(\w+ `", line) and _is_meant(line.rstrip("\\ "), code, bundle)
     ]
     if not meant:
         return []
@@ -141,7 +142,7 @@ def _is_meant(text: str, code: Code, bundle: Bundle) -> bool:
     # Nor does "Prefer Whisper, via `uvx whisper`".
     if re.search(r"(?i)\bprefer\b", lead) and programs.layers([first, *rest])[-1] == len(rest):
         return False
-    if re.fullmatch(_FRAGMENT, text) and not (just_told and first == "make"):
+    if re.fullmatch(_FRAGMENT, text):
         return False
     if not rest:
         return first in ("make", "pytest", "ls", "pwd")

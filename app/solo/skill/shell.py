@@ -102,7 +102,9 @@ class Shell:
         return [words for words in near if self.row(words[-1].end) >= self.row(opening)]
 
     def heredoc_after(self, offset: int) -> str:
-        """The body of the heredoc that the line at the offset opens."""
+        """The body of the heredoc that is opened at the offset."""
+        if not self.text[offset : offset + 10].lstrip(" -").startswith("<<"):
+            return ""
         body = self.region(self.text.find("\n", offset) + 1)
         return self.text[body.start : body.end] if body.quoting in ("heredoc", "verbatim") else ""
 

@@ -14,8 +14,10 @@ from solo.skill.template import Edit, Guard, Part, Slot, Switch, Template, Varia
 _PROVIDED = (
     r"_|0|HOME|PATH|PWD|OLDPWD|USER|LOGNAME|E?UID|PPID|SHELL|RANDOM|SECONDS|LINENO|IFS|REPLY|OPTARG|OPTIND|OSTYPE"
     r"|HOSTNAME|PIPESTATUS|FUNCNAME|BASH\w*|TMPDIR|LANG|TERM|PYTHONPATH|LD_LIBRARY_PATH|TRAESKILL_\w+"
-    r"|(?:CLAUDE_)?SKILL_DIR|env"  # the last is PowerShell's $env:X
+    r"|(?:CLAUDE_)?SKILL_DIR"
 )
+# `$50B` and `$1.99` are prices.
+_POSITION = re.compile(r"\$(\d)(?!\d|[KMB]\b|[.,]\d)|\$\{(\d+)\}")
 _HAS_DEFAULT = r"\$\{\w+:?[-=+]"
 _ARITHMETIC = re.compile(r"\(\([^\n]{0,200}$|\$\[[^\]]*$|\$\{\w+(?:\[|:(?![-=+?]))[^}]*$|\blet [^;\n]*$")
 _COMPARISON = re.compile(r"\[\[.* -(?:eq|ne|[lg][te]|v) ")
@@ -39,13 +41,12 @@ def variable_edits(shell: Shell, earlier: Mapping[str, Template]) -> Iterator[Ed
         region = shell.region(word.start)
         is_set_above = shell.bound.get(name, len(shell.text)) <= word.start
         is_set = is_set_above or (name in shell.bound and region.function)
-        if is_set or re.fullmatch(_PROVIDED, name) or region.quoting == "verbatim":
+        is_powershell = shell.text.startswith("$env:", word.start)
+        if is_set or is_powershell or re.fullmatch(_PROVIDED, name) or region.quoting == "verbatim":
             continue
         if name[0].isdigit():
-            # `$50B` and `$1.99` are prices.
-            is_price = re.match(r"\$\d(?:\w|[.,]\d)", shell.text[word.start : word.start + 4])
-            if not region.function and not is_price and word.text in (f"${name}", f"${{{name}}}"):
-                yield word.start, word.end, slot_at(shell, word.start, word.end, Input(name))
+            if not region.function and (found := _POSITION.match(shell.text, word.start)):
+                yield *found.span(), slot_at(shell, *found.span(), Input(found[1] or found[2]))
         elif name in earlier or (name not in tested and (sourced is None or word.start < sourced)):
             assignment = earlier.get(name)
             default = assignment.value if assignment else None
@@ -86,10 +87,13 @@ def _is_blank(shell: Shell, start: int, input: Input) -> bool:
         if name.isupper() or repeats or is_its_choice:
             return True
     # An author gives the syntax of a script or a new tool, but not of `git` or `find`.
-    words, _ = shell.word_at(start + 1)
+    words, index = shell.word_at(start + 1)
+    is_followed = index + 1 < len(words)
     argv = [word.text for word in words[:40]]
     is_common = argv and programs.COMMON.fullmatch(argv[0]) and programs.target(argv) is None
-    return bool(is_common and programs.layers(argv) == [0] and not name.startswith(("-", "optional")))
+    return bool(
+        is_common and programs.layers(argv) == [0] and (" " in name or (name.isupper() and is_followed))
+    )
 
 
 def slot_at(shell: Shell, start: int, end: int, input: Input) -> Slot:

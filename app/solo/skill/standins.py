@@ -51,6 +51,8 @@ def is_capitals(name: str, place: Place) -> bool:
         return False
     if name in ("N", "X", "Y"):
         return place.previous.startswith("-" if name == "N" else "--") and "axis" not in place.previous
+    if place.previous == "-o" and name in ("SOURCE", "TARGET", "MODEL", "USER", "COMMAND", "NAME"):
+        return False  # a column of `ps` or `lsblk`
     flag = place.previous.upper().replace("-", "_")
     if re.fullmatch(_PICKS, place.previous) and not name.endswith(("_ID", "_NAME", "_FILE", "_DIR", "KEY")):
         return flag == f"__{name}" or (flag == "__OUTPUT" and name in ("FILE", "PATH", "DIR"))

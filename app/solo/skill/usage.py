@@ -127,7 +127,7 @@ def _choice(argument: Argument, value: str) -> Iterator[Misuse]:
 
 
 def _counts(parser: Parser, seen: set[Argument], values: int) -> Iterator[Misuse]:
-    if any(a.least == a.most == 0 and a.names[-1] in ("--help", "--version") for a in seen):
+    if any(a.least == a.most == 0 and a.name in ("--help", "--version") for a in seen):
         return
     missing = [a for a in parser.arguments if a.is_flag and a.required and a not in seen]
     left = values
