@@ -365,3 +365,14 @@ def test_a_bad_example_and_its_correction_are_separate(fence):
 
 def test_a_list_of_what_a_script_does_holds_no_steps(load):
     assert commands(load("This will:\n\n1. Run `git status`\n\nNext:\n\n1. Run `git diff`")) == ["git diff"]
+
+
+def test_a_call_in_a_fence_of_its_scripts_language_is_a_step(load):
+    blocks = [
+        "# Search\npython scripts/x.py \\\n  -q a",
+        "scripts/x.py -q b",
+        "run('scripts/x.py')",
+        "python other.py",
+    ]
+    skill = load("".join(f"```python\n{block}\n```\n" for block in blocks), SCRIPT)
+    assert commands(skill) == ["python scripts/x.py \\\n  -q a", "scripts/x.py -q b"]

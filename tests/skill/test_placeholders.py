@@ -49,6 +49,8 @@ import pytest
         ('tool --email user@example.com "About CVE-YYYY-NNNNN"', ["user@example.com", "YYYY", "NNNNN"]),
         ('rm -rf build/$env "$1_backup" ${2}', ["env", "1", "2"]),
         ("sed -i 's|KEY|YOUR_API_KEY|' SKILL.md", ["YOUR_API_KEY"]),
+        ('git commit -m "fix(cycle-{N}): {what}"', ["N", "what"]),
+        ("tool patch-id --id notebook-id -o a_HHMMSS.md", ["notebook-id", "HHMMSS"]),
         ("cat <<EOF\nDear <name>, $GREETING\nEOF", ["name", "GREETING"]),
     ],
 )

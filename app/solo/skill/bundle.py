@@ -74,7 +74,7 @@ class Bundle:
 
     def has_command(self, name: str) -> bool:
         """Whether a program without a path or an extension is the skill's own."""
-        shipped = f"scripts/{name}" in self.files or f"bin/{name}" in self.files
+        shipped = any(f"{folder}/{name}" in self.files for folder in ("scripts", "bin", "tool", "tools"))
         return shipped and "." not in name and not COMMON.fullmatch(name) and not BUILTINS.fullmatch(name)
 
     def interface(self, script: str) -> Parser | None:

@@ -9,7 +9,7 @@ _EXTENSIONS = (
     r"|py|[mc]?js|[jt]sx|ts|sh|rb|go|rs|java|jar|c|h|cpp|cs|php|tf|proto|lock|bin|exe|dat|pem|diff|patch"
     r"|bam|bed|vcf|fast[aq]|h5ad|pdb|sdf|dcm|nii|dump|crt|csr|p12|pfx|vue|swift|kts?|dart|scss|csproj|sln"
     r"|bicep|tfvars|plist|[ot]tf|woff2?|apk|ipa|dmg|wasm|puml|mmd|drawio|typ|ics|har|pcap|stl|aac|opus"
-    r"|x?fdf"
+    r"|x?fdf|gradle|properties"
 )
 _FILE = re.compile(
     rf"[^:=,@]*[^/:=,@\s]\.(?:{_EXTENSIONS})|[^\s:=,@]*/\w[\w.-]*\.[a-z]\w{{0,8}}|\.env[\w.]*"

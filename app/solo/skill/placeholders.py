@@ -31,7 +31,7 @@ _FORMS = {
     r"|[A-Za-z][\w-]{0,40}[_-](?:HERE|here)"
     r"|(?:REPLACE|CHANGE)_?ME|dbname|my-?(?:org|password)|owner/repo|(?<=@)username"
     r"|(?<=--email )user@example\.com)(?![=\w-])",
-    "named": r"""(?<![^\s="'/])(?P<>[a-z]{2,20}(?:-[a-z]{2,20}){0,2}[-_]name)(?![^\s"'/])""",
+    "named": r"""(?<![^\s="'/])(?P<>[a-z]{2,20}(?:-[a-z]{2,20}){0,2}(?:[-_]name|-id))(?![^\s"'/])""",
     "phrase": r"""(?<=["'])(?P<>(?:[Yy]our |YOUR |你的|(?:brief |short )?[Dd]escription of )"""
     r"""(?:[\w -]|(?<=\w)'(?=\w)){1,60})(?=["'])""",
     "label": r"""(?<=["'])(?P<>(?:[A-Za-z\d]{1,20} ){0,2}"""
@@ -40,7 +40,7 @@ _FORMS = {
     "filler": r"(?<![^\W_])(?<![$%+])"
     r"(?P<>(?:[a-z]{2,4}[_-])?x{3,}|[a-z]{2,4}_abc123|abc123def456(?!\.\.)|v?X\.Y\.Z|X{3,}|N{3,}"
     r"|[A-Z\d]{1,4}(?:X{5,}|Y{5,}|Z{5,})|(?<=[a-z]-)N(?!-)"
-    r"|YYYY(?:-?MM(?:-?DD)?)?)(?![^\W_])",
+    r"|YYYY(?:-?MM(?:-?DD)?)?|HHMMSS)(?![^\W_])",
     "dots": rf"""(?<![^\s="'\[])(?P<>(?:{_CUT_SHORT})?(?:\.\.\.|…))(?![^\s"'\]])""",
     "gap": r"(?<=/)(?P<>(?:[\w-]{1,20}[_-])?\.\.\.)(?=/\w)",
     "square": r"""(?:(?<=[_/"=-])|(?=\[[Yy]our |\[[\w -]{3,60}\]/))"""
@@ -162,8 +162,8 @@ def is_placeholder(hole: Hole, place: Place) -> bool:
     in_path = place.before.endswith("/") and "/" in place.word[place.word.find("}") :]
     if is_program and not in_path:
         return quoted.startswith('"') and place.program not in ("jq", "yq", "awk")
-    # In GraphQL and JSON, braces are no f-string.
-    is_a_string = f': "{{{name}}}"' in quoted or bool(re.match(r"'\{\s*\"", quoted))
+    # In a commit message, GraphQL or JSON, braces are no f-string.
+    is_a_string = place.program == "git" or f': "{{{name}}}"' in quoted or bool(re.match(r"'\{\s*\"", quoted))
     return (whole or not re.fullmatch(_TEMPLATE_FLAG, place.previous)) and (
         is_a_string or not re.search(_CODE, quoted)
     )

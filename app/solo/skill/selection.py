@@ -48,7 +48,8 @@ def commands_in(code: Code, bundle: Bundle) -> list[Chunk]:
         # Claude Code itself runs !`command`, when it loads the skill.
         return [Chunk(text, 0)] if not code.lead.endswith("!") and _is_meant(text, code, bundle) else []
     if code.language not in _SHELL:
-        return _untagged(code, bundle) if code.language in _UNTAGGED and not is_output(code) else []
+        is_untagged = code.language in _UNTAGGED or _is_mistagged(code, bundle)
+        return _untagged(code, bundle) if is_untagged and not is_output(code) else []
     if re.search(r"(?i)pseudo-?code|伪代码", code.lead[-100:]):
         return []
     if is_output(code) and not _starts_as_command(code.text.lstrip("$ \n"), bundle):
@@ -59,6 +60,14 @@ def commands_in(code: Code, bundle: Bundle) -> list[Chunk]:
         if _is_command(chunk.text, bundle)
         for each in _choices(chunk)
     ]
+
+
+def _is_mistagged(code: Code, bundle: Bundle) -> bool:
+    """Authors tag the call of a script with the script's language."""
+    if code.language not in ("python", "py", "javascript", "js", "node"):
+        return False
+    first = re.match(r"(?:\s*#.*\n)*\s*((?:python3? |node |\S+\.(?:py|[mc]?js) -).*)", code.text[:2000])
+    return bool(first and _names_a_file(first[1], bundle) and _invokes_script(first[1].rstrip("\\ "), bundle))
 
 
 def _choices(chunk: Chunk) -> list[Chunk]:

@@ -77,5 +77,6 @@ def is_named(name: str, place: Place) -> bool:
     is_argument = place.previous and name in place.word.rpartition("=")[2].split("/")
     if re.fullmatch(TAKES_NAMES, place.program):
         return bool(is_argument and re.match("function|method|class|variable", name))
-    is_picked = re.fullmatch(_PICKS, place.previous)
+    # Without a flag before it, `patch-id` may be a subcommand.
+    is_picked = re.fullmatch(_PICKS, place.previous) or (name.endswith("-id") and place.previous[:1] != "-")
     return bool(is_argument and not is_picked and not re.match(_NOT_A_NOUN, name))
