@@ -350,9 +350,8 @@ def test_pseudo_code_and_compared_commands_are_not_steps(load):
 
 
 def test_a_gap_is_no_title(fence):
-    assert [step.title for step in fence("# ... edit the file ...\nls", "# work...\nls").steps] == [
-        "Demo"
-    ] * 2
+    skill = fence("# ... edit the file ...\nls", "# work...\nls")
+    assert [step.title for step in skill.steps] == ["Demo", "Demo"]
 
 
 def test_a_bad_example_and_its_correction_are_separate(fence):

@@ -73,7 +73,7 @@ MANUAL = {
         "vercel alias set a.example example.com",
         "aws config put-config-rule",
     ],
-    "installs software": ["bash make.sh fix  # auto-install missing deps"],
+    "installs software": ["bash make.sh fix  # auto-install missing deps", "# Installation\nbash setup.sh"],
     "sending": ["tool mail messages send me", "tool chat +send", "python3 send.py hi"],
     "asks questions": [
         "tool --interactive",
@@ -89,7 +89,6 @@ MANUAL = {
     ],
     "container": ["docker run alpine", "docker compose exec app id"],
     "changes this machine": ["ufw enable", "gh config set editor vim"],
-    "installs ": ["# Installation\nbash setup.sh"],
     "Windows": [r".venv\Scripts\activate", "set KEY=1", "echo $env:TEMP", "dir %TEMP%"],
     "deletes": [
         "rm -rf ~/a",

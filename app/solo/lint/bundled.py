@@ -46,7 +46,7 @@ def facts(root: Path, file: str) -> Facts:
         return Facts(tuple(found))
     named = SHEBANG.match(data.removeprefix(codecs.BOM_UTF8))
     language = LANGUAGES.get(extension(file)) or (named.lastgroup if named and not extension(file) else None)
-    script = python_script(root, file) if language == "python" else _read_script(language, data)
+    script = _read_script(root, file, language, data)
     found += [*risk.risky_code(text, file), *_first_line(data, file, language), *_syntax(script, file)]
     if language == "shell":
         found += _shell_script(text.replace("\r\n", "\n"), file)
@@ -56,7 +56,9 @@ def facts(root: Path, file: str) -> Facts:
     return Facts(tuple(found), script, shebang, frozenset(risk.hosts_in(text)), frozenset(variables))
 
 
-def _read_script(language: str | None, data: bytes) -> Script:
+def _read_script(root: Path, file: str, language: str | None, data: bytes) -> Script:
+    if language == "python":
+        return python_script(root, file)
     if language == "node":
         from solo.lint.javascript import read_javascript
 

@@ -38,17 +38,19 @@ class Compiler:
         self.diagnostics += [
             self._guessed(word, match, line + shell.row(word.start)) for word, match in paths.guesses
         ]
+        manual = step.manual or template.manual
         if paths.derived:
-            template = replace(template, manual=step.manual or template.manual)
+            template = replace(template, manual=manual)
             self.made |= {path: (template, *self.made.get(path, ()))[:_MAX_MAKERS] for path in paths.outputs}
-            for name, word in () if step.manual else shell.assignments:
+        if paths.derived and not step.manual:
+            for name, word in shell.assignments:
                 self._remember(name, step.command[word.start : word.end], word.text.partition("=")[2])
         return replace(
             step,
             template=template,
             calls=tuple(calls),
             scripts=tuple(dict.fromkeys(call.script for call in calls if call.script)),
-            manual=step.manual or template.manual,
+            manual=manual,
             syntax_error=None if shell.error is None else line + shell.row(shell.error),
         )
 

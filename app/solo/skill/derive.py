@@ -13,7 +13,7 @@ from solo.skill.mentions import completed
 from solo.skill.model import Code, Input, Step
 from solo.skill.quoting import literal
 from solo.skill.selection import commands_in, is_output
-from solo.skill.template import File, Slot
+from solo.skill.template import File, Slot, extended
 
 _SCRIPT_FOLDER = re.compile(
     r"(?:(?:scripts?|bin|tools)/(?:(?!(?:lib|tests?|vendor|templates?)/)[^/]+/)*)?[^/]+"
@@ -60,10 +60,8 @@ def unmentioned_scripts(steps: Sequence[Step], compiler: Compiler) -> Iterator[S
         if path in run or (name in words and len(compiler.bundle.by_name[name]) == 1):
             continue
         step = Step("", "", "derived", path, invocation(path), manual="no command mentions it")
-        step = compiler.compile(step)
-        assert step.template
         arguments = Slot("", Input(f"{path} arguments", required=False), many=True)
-        yield replace(step, template=replace(step.template, parts=(*step.template.parts, " ", arguments)))
+        yield extended(compiler.compile(step), [" ", arguments])
 
 
 def bundled_scripts(bundle: Bundle) -> list[str]:

@@ -10,7 +10,7 @@ from solo.skill.model import Input, ModelConfig, Step
 from solo.skill.parameters import Parameter
 from solo.skill.quoting import literal
 from solo.skill.servers import TOOL
-from solo.skill.template import Flag, Part, Slot, Template
+from solo.skill.template import Flag, Slot, extended
 
 _ENTRY_NAMES = ("main", "skill", "index", "run", "tool")
 _MAX_SCRIPT_CHARACTERS = 1_000_000
@@ -22,7 +22,7 @@ def model_step(config: ModelConfig, compiler: Compiler) -> Step:
         step = compiler.compile(Step("", "", "derived", f"Run {config.entry}", invocation(config.entry)))
     else:
         step = Step("", "", "prompt", f"Ask {config.model}", '"$SOLO_PYTHON" -I -m solo.models.prompt')
-    return _extended(step, " <input>", [" ", slot])
+    return extended(step, [" ", slot], " <input>")
 
 
 def entry_script(bundle: Bundle, steps: Sequence[Step], text: str) -> str | None:
@@ -72,10 +72,4 @@ def _with_flags(step: Step, parameters: Sequence[Parameter], source: str = "") -
         flags.append(Flag(input, flag, joined=step.kind == "tool"))
         shown = flag if input.kind == "switch" else f"{flag} <{input.name}>"
         usage += f" {shown}" if input.required else f" [{shown}]"
-    return replace(_extended(step, usage, flags), line=parameters[0].line if parameters else None)
-
-
-def _extended(step: Step, usage: str, parts: Sequence[Part]) -> Step:
-    template = step.template or Template((step.command,))
-    template = replace(template, parts=(*template.parts, *parts))
-    return replace(step, command=step.command + usage, template=template)
+    return replace(extended(step, flags, usage), line=parameters[0].line if parameters else None)

@@ -54,9 +54,10 @@ def labelled_reason(code: Code, chunk: Chunk) -> str | None:
     # A heading speaks for a command only if no other stands beside it.
     heading = code.heading if code.text.strip() == chunk.text else ""
     label = code.lead[-60:] if code.language is None else chunk.title or heading
-    for reason, says, command in () if re.search(_ONLY_LOOKS, chunk.text[:500]) else _LABELLED:
-        if re.match(says, label[:200], re.I) and re.match(command, chunk.text[:500]):
-            return reason
+    if label and not re.search(_ONLY_LOOKS, chunk.text[:500]):
+        for reason, says, command in _LABELLED:
+            if re.match(says, label[:200], re.I) and re.match(command, chunk.text[:500]):
+                return reason
     if sys.platform != "darwin" and re.match(_MACOS, chunk.text):
         return "it is written for macOS"
     return "it is written for Windows" if re.match(_WINDOWS, chunk.text) else None

@@ -9,7 +9,7 @@ from solo.skill.model import Input, Step
 from solo.skill.placeholders import as_input
 from solo.skill.quoting import literal
 from solo.skill.shell import parse
-from solo.skill.template import Part, Slot
+from solo.skill.template import Part, Slot, extended
 from solo.skill.usage import misuses
 
 # "Run `score.py` on the draft."
@@ -35,7 +35,7 @@ def completed(step: Step, tail: str, bundle: Bundle) -> Step:
     if not parts and not words and (commands or has_subject):
         input = Input(f"{call.script} arguments", description=commands and f"Start with one of: {commands}")
         parts = [" ", Slot("...", input, many=True)]
-    return replace(step, template=replace(step.template, parts=(*step.template.parts, *parts)))
+    return extended(step, parts)
 
 
 def _asked_for(argument: Argument) -> list[Part]:

@@ -116,14 +116,18 @@ class Paths:
             yield self._implied(start, name, name)
         if output := implied.default_output(argv):
             self._note_output(output)
-        inline = programs.inline_program(argv)
-        reads_heredoc = not inline and programs.LANGUAGES.fullmatch(argv[0]) and argv[1:] in ([], ["-"])
-        program = argv[inline] if inline else self.shell.heredoc_after(words[-1].end) if reads_heredoc else ""
-        for path in implied.opened(program):
+        for path in implied.opened(self._program_text(words, argv)):
             here = self._in_workspace(path)
             # A program that names a file twice may well write it first.
             if here and not self.bundle.has(here) and self.shell.text.count(path) == 1:
                 yield self._implied(start, here, here)
+
+    def _program_text(self, words: list[Word], argv: list[str]) -> str:
+        """The program that the command itself holds, in an argument or a heredoc."""
+        if inline := programs.inline_program(argv):
+            return argv[inline]
+        reads_stdin = programs.LANGUAGES.fullmatch(argv[0]) and argv[1:] in ([], ["-"])
+        return self.shell.heredoc_after(words[-1].end) if reads_stdin else ""
 
     def _implied(self, at: int, path: str, made_as: str) -> Edit:
         """A file that must exist but cannot be swapped for another, so it takes up no text."""

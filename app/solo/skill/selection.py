@@ -72,7 +72,7 @@ def _is_mistagged(code: Code, bundle: Bundle) -> bool:
 
 def _choices(chunk: Chunk) -> list[Chunk]:
     texts = chunk.text.split(" / ")
-    is_choice = all(re.fullmatch(_BUILDS, text) for text in texts)
+    is_choice = len(texts) > 1 and all(re.fullmatch(_BUILDS, text) for text in texts)
     return [replace(chunk, text=text) for text in texts] if is_choice else [chunk]
 
 

@@ -82,8 +82,10 @@ class Shell:
     def meant(self, path: str) -> str:
         """The path with its leading variable followed back through this text's assignments and defaults."""
         for _ in range(5):
-            if found := re.match(r"\$\{\w+:-([^{}]*)\}|\$\{?(\w+)\}?", path):
-                path = (found[1] or self.assigned.get(found[2], found[0]))[:500] + path[found.end() :]
+            found = re.match(r"\$\{\w+:-([^{}]*)\}|\$\{?(\w+)\}?", path)
+            if not found:
+                break
+            path = (found[1] or self.assigned.get(found[2], found[0]))[:500] + path[found.end() :]
         return path
 
     def holes_in(self, start: int, end: int) -> list[Hole]:

@@ -66,7 +66,7 @@ def optional_part(shell: Shell, start: int, end: int, parts: tuple[Part, ...]) -
     as_choice = as_input(name, required=False)
     if as_choice.kind == "choice" or (not name.startswith("-") and (not slots or re.fullmatch(_MANY, name))):
         many = bool(re.fullmatch(_MANY, name))
-        required = not many and _is_blank(shell, start, as_choice)
+        required = not many and _must_be_filled(shell, start, as_choice)
         return replace(slot_at(shell, start, end, replace(as_choice, required=required)), many=many)
     # In `[--a | --b VALUE]` the bar is not a pipe; the switch gives the first alternative.
     kept: list[Part] = []
@@ -78,7 +78,7 @@ def optional_part(shell: Shell, start: int, end: int, parts: tuple[Part, ...]) -
     return Switch(Input(as_choice.name, "switch", required=False, default="false"), tuple(kept))
 
 
-def _is_blank(shell: Shell, start: int, input: Input) -> bool:
+def _must_be_filled(shell: Shell, start: int, input: Input) -> bool:
     """Whether a value in brackets is there to be filled in, and not to be left out."""
     name = input.name
     if flag := re.search(r"\s--?([\w-]+) +$", shell.text[max(start - 40, 0) : start]):

@@ -1,9 +1,10 @@
 """A command cut into the parts that are settled only when it is about to run."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from typing import Literal, NamedTuple
 
-from solo.skill.model import Input
+from solo.skill.model import Input, Step
 from solo.skill.shell import Quoting
 
 # Where the text is itself a program, quoting for the outer shell is not enough to keep a value data.
@@ -78,3 +79,10 @@ class Template:
     manual: str | None = None
     value: str | None = None  # of an assignment: what stands after the equals sign, without quotes
     depth: int = 0  # the length of the longest chain of earlier assignments behind it
+
+
+def extended(step: Step, parts: Sequence[Part], usage: str = "") -> Step:
+    """The step with more at its end: `parts` in what runs, and `usage` in the command that it shows."""
+    template = step.template or Template((step.command,))
+    template = replace(template, parts=(*template.parts, *parts))
+    return replace(step, command=step.command + usage, template=template)
